@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
+
+.PHONY: demo test lint install lock
+
+demo: install
+	$(BIN)/pbem demo $(ARGS)
+
+test: install
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
+	$(UV) pip sync --quiet --python .venv --require-hashes requirements.lock
+	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	touch $@
+
+# This format pins versions and hashes but no download addresses, so it works behind any mirror.
+lock: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --all-extras \
+		--group dev --custom-compile-command "make lock" -o requirements.lock pyproject.toml
+
+# Debian's Python comes with pip or with venv, or with both; either will do.
+.tools/bin/uv:
+	$(PYTHON) -m pip install --quiet --target .tools uv || \
+		($(PYTHON) -m venv .tools && .tools/bin/pip install --quiet uv)

@@ -1,0 +1,1 @@
+"""A game on this machine, with no mail account."""

@@ -1,0 +1,152 @@
+"""Reads the files that hosts write, however their editor saved them, and explains their faults."""
+
+import codecs
+import difflib
+import json
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from pbem.errors import UserError
+
+MEGABYTE = 1024 * 1024
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class Section(BaseModel):
+    """A table in a host's file. An unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_bytes(path: Path, limit: int = MEGABYTE) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}. Check the file's name and rights.") from None
+    if len(data) > limit:
+        raise UserError(f"{path}: larger than {limit // MEGABYTE} MB, the most for such a file.")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Text with plain line ends, from Unicode in any form or else from Windows-1252."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+
+
+def read_text(path: Path, limit: int = MEGABYTE) -> str:
+    return decode(read_bytes(path, limit))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UserError(
+            f'{path}: not valid TOML: {error}. Write each line as key = "text" or key = 5, '
+            "with straight quotes."
+        ) from None
+
+
+def read_json(path: Path, limit: int = MEGABYTE) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise UserError(f"{path}: the key {key!r} is there twice. Remove one.")
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(read_text(path, limit), object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: not valid JSON: {error}. Check its commas and quotes.") from None
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Write a file that only its owner can read, from its first byte on."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    with os.fdopen(descriptor, "wb") as file:
+        os.fchmod(descriptor, 0o600)
+        file.write(data)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or lists the choices if none is near."""
+    known = {choice.casefold(): choice for choice in choices}
+    if near := difflib.get_close_matches(word.casefold(), known, n=1):
+        return f"Did you mean {known[near[0]]}?"
+    listed = ", ".join(list(known.values())[:20]) + (", ..." if len(known) > 20 else "")
+    return f"Choose from: {listed}." if known else "There are none yet."
+
+
+def validate(model: type[Model], data: Any, source: object) -> Model:
+    """The data as a model, or an error with a line for each fault: file, key and fix."""
+    try:
+        return model.model_validate(_fold_keys(model, data))
+    except ValidationError as error:
+        faults = (f"{source}: {_explain(model, fault)}" for fault in error.errors()[:20])
+        raise UserError("\n".join(faults)) from None
+
+
+def _fold_keys(model: type[BaseModel] | None, data: Any) -> Any:
+    """Forgive letter case in a model's own keys, and in its words from a fixed list."""
+    if model is None or not isinstance(data, Mapping):
+        return data
+    folded = {}
+    for key, value in data.items():
+        name = key.strip().lower().replace("-", "_")
+        if field := model.model_fields.get(name):
+            if isinstance(value, str) and value.strip().lower() in get_args(field.annotation):
+                value = value.strip().lower()
+            folded[name] = _fold_keys(_model_in(field.annotation), value)
+        else:
+            folded[key] = value
+    return folded
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)
+
+
+def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        for step in fault["loc"][:-1]:
+            if field := model.model_fields.get(str(step)):
+                model = _model_in(field.annotation) or model
+        return f"unknown key {key}. {suggest(str(fault['loc'][-1]), model.model_fields)}"
+    if fault["type"] == "missing":
+        return f"the key {key} is missing. Add it."
+    if fault["type"] == "value_error":
+        message = fault["msg"].removeprefix("Value error, ")
+    elif fault["type"] in ("model_type", "dict_type"):
+        message = "should be a table of keys and values."
+    else:
+        shown = "" if "password" in key else f", not {fault['input']!r:.60}"
+        message = f"{fault['msg'].removeprefix('Input ')}{shown}."
+    return f"{key}: {message}" if key else message

@@ -1,0 +1,1 @@
+"""A player's view as text, HTML and a picture."""

@@ -1,0 +1,1 @@
+"""Map files: reading and checking them."""

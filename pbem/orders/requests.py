@@ -1,0 +1,121 @@
+"""The orders that do not move armies, as values."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from pbem.rules.orders import Attack, BoardOrder, Defend
+
+Topic = Literal["status", "help", "rules", "history", "record", "games", "standings"]
+Word = Literal[
+    "yes",
+    "check",
+    "queue",
+    "queue clear",
+    "back",
+    "resume",
+    "resign",
+    "unsubscribe",
+    "join",
+    "decline",
+    "watch",
+    "unwatch",
+    "revoke",
+    "rematch",
+    "start game",
+    "cancel game",
+    "sit out",
+    "sit in",
+    "leave campaign",
+    "stop",
+    "draw",
+]
+
+
+@dataclass(frozen=True)
+class Show:
+    topic: Topic
+
+
+@dataclass(frozen=True)
+class Command:
+    """An order that is a fixed phrase."""
+
+    word: Word
+
+
+@dataclass(frozen=True)
+class BattleOdds:
+    attackers: int
+    defenders: int
+
+
+@dataclass(frozen=True)
+class AttackOdds:
+    attack: Attack
+
+
+@dataclass(frozen=True)
+class Say:
+    text: str
+    to: str | None = None
+    """A player's name as the game spells it, or None for everyone."""
+
+
+@dataclass(frozen=True)
+class Away:
+    days: int | None = None
+    until: date | None = None
+
+
+@dataclass(frozen=True)
+class Vote:
+    choice: Literal["draw", "pause", "no"]
+
+
+@dataclass(frozen=True)
+class Dispute:
+    text: str
+
+
+@dataclass(frozen=True)
+class Set:
+    key: Literal["timezone", "mail", "report", "address"]
+    value: str
+
+
+@dataclass(frozen=True)
+class Replace:
+    """The organiser gives a seat to someone else."""
+
+    player: str
+    name: str
+    address: str
+
+
+@dataclass(frozen=True)
+class NewGame:
+    name: str | None = None
+    players: tuple[tuple[str, str], ...] = ()
+    """Name and address."""
+    bots: tuple[str, ...] = ()
+    spectators: tuple[tuple[str, str], ...] = ()
+    options: tuple[tuple[str, str], ...] = ()
+    """Key and value as typed: rules, map, deadline, timezone, at, quiet, weekends, talk."""
+
+
+Request = (
+    Show
+    | Command
+    | BattleOdds
+    | AttackOdds
+    | Say
+    | Away
+    | Vote
+    | Dispute
+    | Set
+    | Replace
+    | NewGame
+    | Defend
+)
+Order = BoardOrder | Request

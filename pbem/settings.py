@@ -1,0 +1,182 @@
+"""The host's settings file, and the environment variables that override it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+
+from pbem.addresses import clean_address
+from pbem.errors import UserError
+from pbem.files import Section, read_text, read_toml, validate
+
+Address = Annotated[str, AfterValidator(clean_address)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+Security = Literal["starttls", "tls", "none"]
+# A token and its label take 44 of the 64 characters that RFC 5321 allows before the @.
+LONGEST_LOCAL_PART = 20
+
+
+class Account(Section):
+    """Another server that we log in to."""
+
+    host: str
+    username: str | None = None
+    password: SecretStr | None = None
+    password_file: Path | None = None
+    token_command: str | None = None
+    ca_file: Path | None = None
+
+    def read_password(self) -> str | None:
+        if self.password is not None:
+            return self.password.get_secret_value()
+        return read_text(self.password_file).strip() if self.password_file else None
+
+    @model_validator(mode="after")
+    def _login_is_whole(self) -> Self:
+        has_secret = bool(self.password or self.password_file or self.token_command)
+        if has_secret and not self.username:
+            raise ValueError("there is a password or token but no username. Add username.")
+        if self.username and not has_secret:
+            raise ValueError("username needs one of password, password_file or token_command.")
+        return self
+
+
+class Relay(Account):
+    security: Security = "starttls"
+    port: Port | None = None
+    daily_limit: int | None = Field(None, ge=1)
+    connections: int = Field(4, ge=1, le=64)
+    timeout_seconds: float = Field(60, gt=0)
+
+    @property
+    def real_port(self) -> int:
+        return self.port or {"starttls": 587, "tls": 465, "none": 25}[self.security]
+
+
+class Imap(Account):
+    security: Security = "tls"
+    port: Port | None = None
+    folder: str = "INBOX"
+    junk_folder: str | None = None
+    poll_seconds: float = Field(60, gt=0)
+
+    @property
+    def real_port(self) -> int:
+        return self.port or (993 if self.security == "tls" else 143)
+
+
+class Listen(Section):
+    host: str = "127.0.0.1"
+    port: Port = 8025
+    protocol: Literal["smtp", "lmtp"] = "smtp"
+    certificate: Path | None = None
+    key: Path | None = None
+    max_connections: int = Field(100, ge=1)
+    idle_seconds: float = Field(300, gt=0)
+
+
+class Dkim(Section):
+    key_file: Path
+    selector: str = Field("pbem", pattern=r"^[A-Za-z0-9._-]+$")
+    domain: str | None = None
+
+
+class Monitor(Section):
+    host: str = "127.0.0.1"
+    port: Port = 9325
+
+
+class Settings(Section):
+    address: Address
+    database: str = "sqlite:///pbem.db"
+    host_address: Address | None = None
+    sender_name: str = "Risk by mail"
+    plus_addressing: bool = True
+    trusted_authserv: str | None = None
+    organisers: tuple[str, ...] = ()
+    templates: Path | None = None
+    keep_mail_days: float = Field(30, ge=0)
+    log_format: Literal["text", "json"] = "text"
+    listen: Listen | None = None
+    imap: Imap | None = None
+    relay: Relay
+    dkim: Dkim | None = None
+    monitor: Monitor | None = None
+
+    @property
+    def domain(self) -> str:
+        return self.address.partition("@")[2]
+
+    @field_validator("database")
+    @classmethod
+    def _database_is_supported(cls, url: str) -> str:
+        if not url.startswith(("sqlite:///", "postgresql://", "postgresql+psycopg://")):
+            raise ValueError('write "sqlite:///pbem.db" or "postgresql://user@host/name".')
+        return url
+
+    @field_validator("organisers", mode="before")
+    @classmethod
+    def _split_organisers(cls, value: Any) -> Any:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.listen and self.imap:
+            raise ValueError("there is both a [listen] and an [imap] table. Remove one.")
+        local = self.address.partition("@")[0]
+        if self.plus_addressing and ("+" in local or len(local) > LONGEST_LOCAL_PART):
+            raise ValueError(
+                f"address: the part before the @ has a + or over {LONGEST_LOCAL_PART} characters, "
+                "which leaves no room for a token. Shorten it, or set plus_addressing = false."
+            )
+        return self
+
+
+def settings_path(flag: str | None) -> Path:
+    return Path(flag or os.environ.get("PBEM_CONFIG") or "pbem.toml")
+
+
+def load_settings(path: Path, environment: Mapping[str, str] = os.environ) -> Settings:
+    if not path.exists():
+        raise UserError(
+            f"{path}: no such settings file. Run `pbem init` to write one, or name yours with "
+            "--config FILE or PBEM_CONFIG."
+        )
+    data = read_toml(path)
+    used = _override(data, environment)
+    source = f"{path} (with {', '.join(used)})" if used else path
+    return _anchored(validate(Settings, data, source), path.resolve().parent)
+
+
+def _override(data: dict[str, Any], environment: Mapping[str, str]) -> list[str]:
+    used = []
+    for name, value in environment.items():
+        *tables, key = name.removeprefix("PBEM_").lower().split("__")
+        # Other PBEM_ variables, such as PBEM_CONFIG, are not settings.
+        if not name.startswith("PBEM_") or [*tables, key][0] not in Settings.model_fields:
+            continue
+        table = data.setdefault(tables[0], {}) if tables else data
+        if isinstance(table, dict):
+            table[key] = value
+            used.append(name)
+    return used
+
+
+def _anchored(settings: Settings, folder: Path) -> Settings:
+    """Make every relative path relative to the settings file."""
+
+    def changes(section: Section) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in section:
+            if isinstance(value, Path):
+                found[key] = folder / value.expanduser()
+            elif isinstance(value, Section):
+                found[key] = value.model_copy(update=changes(value))
+        return found
+
+    update = changes(settings)
+    if settings.database.startswith("sqlite:///"):
+        update["database"] = f"sqlite:///{folder / settings.database.removeprefix('sqlite:///')}"
+    return settings.model_copy(update=update)
