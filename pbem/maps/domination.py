@@ -1,0 +1,124 @@
+"""Reads the map and card files of the Domination game."""
+
+from pbem import files
+from pbem.errors import UserError
+from pbem.maps import attachments
+from pbem.maps.art import Place
+from pbem.maps.draft import Draft, DraftContinent, DraftTerritory, Mention
+from pbem.maps.sections import Sections, split, whole
+
+_FIGURES = {"infantry": "infantry", "cavalry": "cavalry", "cannon": "artillery"}
+
+
+def read(draft: Draft, sections: Sections) -> None:
+    draft.format = "Domination"
+    draft.limit([line for line, _ in sections["countries"]], "territories")
+    draft.limit([line for line, _ in sections["continents"]], "continents")
+    draft.name = _keyed(sections[""]).get("name", Mention("", 0)).name
+    named = _keyed(sections["files"])
+    draft.picture, draft.regions = named.get("pic"), named.get("map")
+    continents = [_continent(draft, line, _fields(text)) for line, text in sections["continents"]]
+    territories: dict[int, DraftTerritory] = {}
+    for line, text in sections["countries"]:
+        _country(draft, line, _fields(text), continents, territories)
+    for line, text in sections["borders"]:
+        _borders(draft, line, _fields(text), territories)
+    if "crd" in named:
+        _cards(draft, named["crd"], territories)
+
+
+def _fields(text: str) -> list[str]:
+    return text.split(" ;")[0].split("\t;")[0].split()
+
+
+def _keyed(lines: list[tuple[int, str]]) -> dict[str, Mention]:
+    pairs = ((line, text.split(None, 1)) for line, text in lines)
+    return {pair[0].lower(): Mention(pair[1], line) for line, pair in pairs if len(pair) == 2}
+
+
+def _continent(draft: Draft, line: int, fields: list[str]) -> str | None:
+    for at, text in enumerate(fields[1:], 1):
+        if (bonus := whole(text)) is not None:
+            name = " ".join(fields[:at])
+            draft.continents.append(DraftContinent(name, line, bonus))
+            return name
+    draft.fault(line, "bad-line", "write a continent as name, bonus and colour: Europe 5 blue")
+    return None
+
+
+def _country(
+    draft: Draft,
+    line: int,
+    fields: list[str],
+    continents: list[str | None],
+    territories: dict[int, DraftTerritory],
+) -> None:
+    # Count from the end, because some files have spaces in their names.
+    tail = [whole(text) for text in fields[-3:]] if len(fields) >= 5 else []
+    if len(fields) == 3:
+        tail = [whole(fields[2])]
+    numbers = [number for number in tail if number is not None]
+    identity = whole(fields[0])
+    if identity is None or not numbers or numbers != tail:
+        draft.fault(
+            line, "bad-line", "write a country as id, name, continent number, x, y: 7 Peru 2 80 95"
+        )
+        if identity is not None and len(fields) > 1:  # so that its borders are not faults too
+            territories.setdefault(identity, DraftTerritory(fields[1], line, None))
+            draft.territories.append(territories[identity])
+        return
+    name = " ".join(fields[1 : -len(numbers)])
+    if identity in territories:
+        first = territories[identity].line
+        draft.fault(line, "duplicate-id", f"line {first} has the id {identity} too. Renumber one.")
+        return
+    continent = None
+    if 1 <= numbers[0] <= len(continents):
+        continent = continents[numbers[0] - 1]
+    else:
+        draft.fault(
+            line,
+            "unknown-continent",
+            f"{name} is in the unknown continent {numbers[0]}. "
+            f"Use a number from 1 to {len(continents)}.",
+        )
+    place = Place(at=(numbers[1], numbers[2]) if numbers[1:] else None, region=identity)
+    territories[identity] = DraftTerritory(
+        name, line, Mention(continent, line) if continent else None, place=place
+    )
+    draft.territories.append(territories[identity])
+
+
+def _borders(
+    draft: Draft, line: int, fields: list[str], territories: dict[int, DraftTerritory]
+) -> None:
+    source = territories.get(whole(fields[0]))  # type: ignore[arg-type]
+    if source is None:
+        message = f"no country has the id {fields[0]:.20}. Use an id from [countries]."
+        draft.fault(line, "unknown-territory", message)
+        return
+    for text in dict.fromkeys(fields[1:]):
+        if target := territories.get(whole(text)):  # type: ignore[arg-type]
+            source.attacks.append(Mention(target.name, line))
+        else:
+            draft.fault(
+                line,
+                "unknown-neighbour",
+                f"{source.name} has the unknown neighbour {text:.20}. Use an id from [countries].",
+            )
+
+
+def _cards(draft: Draft, file: Mention, territories: dict[int, DraftTerritory]) -> None:
+    path = attachments.find(draft, file, "The cards' figures are spread evenly.")
+    if path is None:
+        return
+    try:
+        cards = split(files.read_text(path))["cards"]
+    except UserError as error:
+        draft.fault(file.line, "bad-file", str(error))
+        return
+    for _, text in cards:
+        figure, identity, *_ = [*text.lower().split(), ""]
+        # Maps borrow each other's card files, so ids that are missing or left over are no fault.
+        if figure in _FIGURES and (territory := territories.get(whole(identity))):  # type: ignore[arg-type]
+            territory.figure = _FIGURES[figure]

@@ -1,0 +1,103 @@
+"""Finds a map by name or path, and reads it in whichever format it has."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pbem import files
+from pbem.errors import UserError
+from pbem.maps import checking, conquest, domination, native, sections
+from pbem.maps.draft import Draft, Fault, MapRefusedError
+from pbem.maps.names import printable
+from pbem.resources import CONFIG
+from pbem.rules.map import Map
+
+MAX_MAP_BYTES = 2 * files.MEGABYTE
+_SHIPPED = CONFIG / "maps"
+
+
+@dataclass(frozen=True)
+class LoadedMap:
+    map: Map
+    art: bytes
+    """All that `pbem.pictures.Painter` needs. It refers to no file."""
+
+
+@dataclass(frozen=True)
+class MapReport:
+    format: str
+    description: str
+    loaded: LoadedMap | None
+    """None if there are faults."""
+    faults: tuple[Fault, ...]
+    warnings: tuple[Fault, ...]
+
+
+def shipped_maps() -> list[str]:
+    return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
+
+
+def load_map(name_or_path: str, folder: Path | None = None) -> LoadedMap:
+    """A shipped map by its name, or a file; a relative path starts at `folder`."""
+    report = check_map(name_or_path, folder)
+    if report.loaded is None:
+        raise UserError("\n".join(map(str, report.faults)))
+    return report.loaded
+
+
+def check_map(name_or_path: str, folder: Path | None = None) -> MapReport:
+    """Every fault and warning. Raises UserError only if there is no such map."""
+    draft = Draft(_locate(name_or_path, folder or Path()))
+    loaded = None
+    with contextlib.suppress(MapRefusedError):
+        _read(draft)
+        if built := checking.build(draft):
+            loaded = LoadedMap(built[0], built[1].to_bytes())
+
+    def in_order(notes: list[Fault]) -> tuple[Fault, ...]:
+        return tuple(sorted(notes, key=lambda n: (n.kind == "too-many-faults", n.line or 0)))
+
+    return MapReport(
+        draft.format,
+        printable(draft.description),
+        loaded,
+        in_order(draft.faults),
+        in_order(draft.warnings),
+    )
+
+
+def _locate(name_or_path: str, folder: Path) -> Path:
+    if (name := name_or_path.strip().lower()) in shipped_maps():
+        return _SHIPPED / f"{name}.toml"
+    path = folder / os.path.expanduser(name_or_path)  # noqa: PTH111 - never raises
+    if not os.path.isfile(path):  # noqa: PTH113 - never raises
+        raise UserError(
+            f"{printable(name_or_path)}: no such map or map file. Give the path of a file, or "
+            f"one of: {', '.join(shipped_maps())}."
+        )
+    return path
+
+
+def _read(draft: Draft) -> None:
+    try:
+        text = sections.decode(files.read_bytes(draft.path, MAX_MAP_BYTES))
+    except UserError as error:
+        draft.refuse(None, "bad-file", str(error).removeprefix(f"{draft.path}: "))
+    if native.HEADING.search(text):
+        native.read(draft, text)
+        return
+    found = sections.split(text)
+    if "countries" in found:
+        domination.read(draft, found)
+    elif "territories" in found and draft.path.suffix.lower() != ".toml":
+        conquest.read(draft, found)
+    elif draft.path.suffix.lower() == ".toml":
+        native.read(draft, text)
+    else:
+        draft.refuse(
+            None,
+            "not-a-map",
+            "not a map file. A map has [[territory]] tables (our format), a [countries] section "
+            "(Domination) or a [Territories] section (Conquest).",
+        )
