@@ -1,0 +1,42 @@
+"""The choices that the server makes for a player: `any` in the draft, and a missed turn."""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping
+
+from pbem.rules.map import Map
+
+
+def best_claim(board: Map, owner: Mapping[str, int | None], seat: int) -> str:
+    """An empty territory in the continent that the seat is nearest to holding."""
+    cost = {
+        continent: sum(0 if owner[n] == seat else 1 if owner[n] is None else 3 for n in names)
+        for continent, names in board.members.items()
+    }
+
+    def merit(name: str) -> tuple[int, int]:
+        friends = sum(owner[neighbour] == seat for neighbour in board.borders[name])
+        return -cost[board.continent_of[name]], friends
+
+    return max((name for name in board.names if owner[name] is None), key=merit)
+
+
+def best_defence(
+    board: Map, owner: Mapping[str, int | None], armies: Mapping[str, int], seat: int, count: int
+) -> dict[str, int]:
+    """Each army goes where the enemy outnumbers the seat most. A whole continent counts double."""
+    whole = {c for c, names in board.members.items() if all(owner[n] == seat for n in names)}
+    threat = {
+        name: sum(armies[other] for other in board.attackers[name] if owner[other] != seat)
+        * (2 if board.continent_of[name] in whole else 1)
+        for name in board.names
+        if owner[name] == seat
+    }
+    queue = [(-danger / armies[name], name) for name, danger in threat.items()]
+    heapq.heapify(queue)
+    placed: Counter[str] = Counter()
+    for _ in range(count):
+        name = queue[0][1]
+        placed[name] += 1
+        heapq.heapreplace(queue, (-threat[name] / (armies[name] + placed[name]), name))
+    return dict(placed)

@@ -1,0 +1,36 @@
+"""The hash chain that makes a rewritten past show."""
+
+import hashlib
+import json
+from typing import Any
+
+from pbem.rules.map import Map
+from pbem.rules.options import Options
+
+NONCE_BYTES = 16
+EMPTY_HEAD = bytes(32)
+
+
+def stored_bytes(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def leaf_of(nonce: bytes, stored: bytes) -> bytes:
+    return hashlib.sha256(nonce + stored).digest()
+
+
+def extended(head: bytes, leaf: bytes) -> bytes:
+    return hashlib.sha256(head + leaf).digest()
+
+
+def fingerprint(board: Map, options: Options) -> str:
+    """Ties the first event to the map and the rules.
+
+    Options at their defaults are left out, so that adding one does not change an old game's.
+    """
+    defaults = Options().to_json()
+    chosen = {key: value for key, value in options.to_json().items() if value != defaults[key]}
+    territories = [[t.name, t.continent, t.borders, t.figure] for t in board.territories]
+    bonuses = [[continent.name, continent.bonus] for continent in board.continents]
+    text = json.dumps([chosen, territories, bonuses], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()

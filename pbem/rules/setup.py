@@ -1,0 +1,135 @@
+"""From an empty board to the first turn: the deal or the draft, then the starting armies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pbem.rules.autopilot import best_claim
+from pbem.rules.cards import figure_of
+from pbem.rules.chain import fingerprint
+from pbem.rules.orders import Claim, Place
+from pbem.rules.play import Play
+from pbem.rules.state import State
+from pbem.rules.turn import armies_to_place, begin_turn
+
+Pick = Callable[[str, int], int]
+
+
+@dataclass(frozen=True)
+class Position:
+    """A board to start from. Owners and armies are in the map's order."""
+
+    owners: Sequence[int]
+    armies: Sequence[int]
+    hands: Sequence[Sequence[int]]
+    sets_traded: int = 0
+    to_move: int = 0
+
+
+def start(play: Play, players: int, position: Position | None = None) -> None:
+    state = play.state
+    sides = players + (state.options.neutral and players == 2)
+    play.emit("begin", players=players, sides=sides, game=fingerprint(state.map, state.options))
+    play.commit_all_keys()
+    if position:
+        _lay_out(play, position)
+        return
+    rolls = first_rolls(play.chance.pick, players)
+    play.emit("first", seat=max(rolls[-1], key=lambda roll: roll[1])[0], rolls=rolls)
+    if state.options.setup == "deal" or state.neutral is not None:
+        play.emit("deal", owners=dealt_owners(play.chance.pick, state))
+    if state.options.setup == "deal":
+        _begin_deploying(play)
+    else:
+        play.emit("phase", phase="claim", to_move=list(range(players)))
+
+
+def first_rolls(pick: Pick, players: int) -> list[list[list[int]]]:
+    """Each round of the roll for first player, as pairs of seat and die."""
+    rounds: list[list[list[int]]] = []
+    tied = list(range(players))
+    while len(tied) > 1:
+        rounds.append([[seat, pick(f"first:{len(rounds)}:{seat}", 6) + 1] for seat in tied])
+        highest = max(die for _, die in rounds[-1])
+        tied = [seat for seat, die in rounds[-1] if die == highest]
+    return rounds
+
+
+def dealt_owners(pick: Pick, state: State) -> list[int | None]:
+    """Who is dealt each territory. Before a draft, only the neutral side keeps its share."""
+    pile = list(range(len(state.owner)))
+    owners: list[int | None] = [None] * len(pile)
+    for dealt in range(len(owners)):
+        seat = (state.first + dealt) % len(state.sides)
+        card = pile.pop(pick(f"deal:{dealt}", len(pile)))
+        if state.options.setup == "deal" or seat == state.neutral:
+            owners[card] = seat
+    return owners
+
+
+def _lay_out(play: Play, position: Position) -> None:
+    play.emit(
+        "position",
+        seat=position.to_move,
+        owners=list(position.owners),
+        armies=list(position.armies),
+        sets_traded=position.sets_traded,
+    )
+    for seat, hand in enumerate(position.hands):
+        if hand:
+            set_hand(play, seat, hand)
+    begin_turn(play, position.to_move, 1)
+
+
+def set_hand(play: Play, seat: int, hand: Sequence[int]) -> None:
+    play.emit("hand-size", seat=seat, count=len(hand))
+    figures = [figure_of(play.state.map, card) for card in hand]
+    play.emit_secret("hand", seat, cards=list(hand), figures=figures)
+
+
+def rank(play: Play, seat: int, order: Claim) -> None:
+    """Take a player's list, and run the draft as far as it goes once all lists are in."""
+    state = play.state
+    ends_in_any = order.then_any or state.sides[seat].asked_again
+    play.emit_secret("ranking", seat, territories=list(order.territories), any=ends_in_any)
+    play.emit("ready", seat=seat)
+    if state.to_move:
+        return
+    for _ in range(list(state.owner.values()).count(None)):
+        picker, side = state.drafting, state.sides[state.drafting]
+        choice = next((name for name in side.ranking if state.owner[name] is None), None)
+        if choice is None and not side.ranking_ends_in_any:
+            play.emit("ask", seat=picker)
+            return
+        choice = choice or best_claim(state.map, state.owner, picker)
+        play.emit("claim", seat=picker, territory=choice)
+    _begin_deploying(play)
+
+
+def _begin_deploying(play: Play) -> None:
+    state = play.state
+    each = state.options.armies_each(len(state.sides), len(state.owner))
+    left = [max(0, each - len(state.held(seat))) for seat in range(len(state.sides))]
+    if state.neutral is not None:
+        held = state.held(state.neutral)
+        share, odd = divmod(left.pop(), len(held))
+        placed = {name: share + (index < odd) for index, name in enumerate(held)}
+        play.emit("deploy", seat=state.neutral, placed={n: a for n, a in placed.items() if a})
+    if any(left):
+        waiting = [seat for seat, armies in enumerate(left) if armies]
+        play.emit("phase", phase="deploy", to_move=waiting, to_place=left)
+    else:
+        begin_turn(play, state.first, 1)
+
+
+def plan(play: Play, seat: int, order: Place) -> None:
+    """Place starting armies in secret. They all appear once every player is ready."""
+    state = play.state
+    armies = armies_to_place(state, seat, order)
+    play.emit_secret("plan", seat, territory=order.territory, armies=armies)
+    if state.sides[seat].to_place:
+        return
+    play.emit("ready", seat=seat)
+    if not state.to_move:
+        for player in range(state.players):
+            play.emit("deploy", seat=player, placed=dict(state.sides[player].planned))
+        begin_turn(play, state.first, 1)

@@ -1,0 +1,107 @@
+"""A game's whole state, secrets included. Only events change it; see events.py."""
+
+from copy import copy
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from pbem.rules.map import Map
+from pbem.rules.options import Options
+
+Stage = Literal["new", "claim", "deploy", "turn", "over"]
+EVERYWHERE = ""
+"""The key of a standing defence order that covers all territories."""
+
+
+@dataclass
+class Side:
+    """What belongs to one seat."""
+
+    hand: list[int] = field(default_factory=list)
+    to_place: int = 0
+    defence: dict[str, int] = field(default_factory=dict)
+    ranking: list[str] = field(default_factory=list)
+    ranking_ends_in_any: bool = False
+    asked_again: bool = False
+    planned: dict[str, int] = field(default_factory=dict)
+    """Set-up armies that are placed, but not yet shown to the others."""
+    commitment: str = ""
+    rolls: int = 0
+    """Rolls made with the key behind the commitment."""
+
+    def copy(self) -> "Side":
+        return Side(**{name: copy(value) for name, value in vars(self).items()})
+
+
+@dataclass
+class State:
+    map: Map
+    options: Options
+    players: int = 0
+    sides: list[Side] = field(default_factory=list)
+    """One for each player in seat order, then the neutral side if there is one."""
+    owner: dict[str, int | None] = field(default_factory=dict)
+    armies: dict[str, int] = field(default_factory=dict)
+    deck: list[int] = field(default_factory=list)
+    discards: list[int] = field(default_factory=list)
+    draws: int = 0
+    sets_traded: int = 0
+    stage: Stage = "new"
+    turn: int = 0
+    round: int = 0
+    first: int = 0
+    drafting: int = 0
+    to_move: set[int] = field(default_factory=set)
+    income: dict[str, Any] = field(default_factory=dict)
+    """Where this turn's armies came from: territories, base, continents, sets."""
+    attacked: bool = False
+    conquered: bool = False
+    fortified: bool = False
+    last_conquest: list[str] = field(default_factory=list)
+    """From and to, until the next roll."""
+    recent_attacks: list[list[Any]] = field(default_factory=list)
+    """From, to, seat and whether it fell, for each side's latest turn."""
+    winners: list[int] = field(default_factory=list)
+    ending: str = ""
+
+    @property
+    def neutral(self) -> int | None:
+        return self.players if len(self.sides) > self.players else None
+
+    def held(self, seat: int) -> list[str]:
+        return [name for name, owner in self.owner.items() if owner == seat]
+
+    def alive(self) -> list[int]:
+        """The players who are still in the game."""
+        owners = set(self.owner.values())
+        return [seat for seat in range(self.players) if seat in owners or self.stage == "claim"]
+
+    def copy(self) -> "State":
+        twin = State(self.map, self.options)
+        for name in _STORED:
+            setattr(twin, name, copy(getattr(self, name)))
+        twin.sides = [side.copy() for side in self.sides]
+        return twin
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything but the map and the options."""
+        return {name: getattr(self, name) for name in _STORED} | {
+            "sides": [vars(side) for side in self.sides],
+            "owner": list(self.owner.values()),
+            "armies": list(self.armies.values()),
+            "to_move": sorted(self.to_move),
+        }
+
+    @classmethod
+    def from_json(cls, board: Map, options: Options, data: dict[str, Any]) -> "State":
+        if not data:
+            return cls(board, options)
+        unpacked: dict[str, Any] = {
+            "sides": [Side(**side) for side in data["sides"]],
+            "owner": dict(zip(board.names, data["owner"], strict=True)),
+            "armies": dict(zip(board.names, data["armies"], strict=True)),
+            "to_move": set(data["to_move"]),
+        }
+        return cls(board, options, **data | unpacked)
+
+
+_STORED = [entry.name for entry in fields(State) if entry.name not in ("map", "options")]

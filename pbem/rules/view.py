@@ -1,0 +1,132 @@
+"""What one player may see. Letters and bots get this, never the state, so they cannot leak."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pbem.rules.cards import best_set, figure_of, set_value
+from pbem.rules.map import Map
+from pbem.rules.options import Options
+from pbem.rules.state import Side, State
+from pbem.rules.turn import income_of
+
+Phase = Literal["claim", "deploy", "reinforce", "attack", "over"]
+
+
+@dataclass(frozen=True)
+class View:
+    map: Map
+    options: Options
+    seat: int | None
+    """None for a spectator."""
+    players: int
+    neutral: int | None
+    owner: Mapping[str, int | None]
+    armies: Mapping[str, int]
+    """As everyone sees them: without the starting armies in `planned`."""
+    card_counts: tuple[int, ...]
+    sets_traded: int
+    phase: Phase
+    turn: int
+    round: int
+    first: int
+    to_move: frozenset[int]
+    alive: tuple[int, ...]
+    income: Mapping[str, Any]
+    """Where the armies of the turn in progress came from: territories, base, continents, sets."""
+    attacked: bool
+    conquered: bool
+    fortified: bool
+    last_conquest: tuple[str, ...]
+    recent_attacks: tuple[tuple[str, str, int, bool], ...]
+    commitments: tuple[str, ...]
+    winners: tuple[int, ...]
+    ending: str
+    hand: tuple[int, ...]
+    to_place: int
+    planned: Mapping[str, int]
+    defence: Mapping[str, int]
+    asked_again: bool
+
+    @property
+    def figures(self) -> list[str]:
+        return [figure_of(self.map, card) for card in self.hand]
+
+    def held(self, seat: int | None) -> list[str]:
+        return [name for name, owner in self.owner.items() if owner == seat]
+
+    def income_of(self, seat: int) -> int:
+        return int(income_of(self.map, self.options, self.owner, seat)["armies"])
+
+    def trade_value(self) -> int:
+        """The armies that a bare `trade` would bring; 0 without a set."""
+        cards = best_set(self.map, self.options, self.hand, self.held(self.seat))
+        figures = [figure_of(self.map, card) for card in cards or ()]
+        return set_value(self.options, self.sets_traded, figures) if cards else 0
+
+    def to_json(self, names: Sequence[str]) -> dict[str, Any]:
+        """The board's share of a game's JSON. `names` has one name for each side."""
+        return {
+            "turn": self.turn,
+            "to_move": [names[seat] for seat in sorted(self.to_move)],
+            "phase": None if self.phase == "over" else self.phase,
+            "to_place": self.to_place,
+            "sets_traded": self.sets_traded,
+            "winner": names[self.winners[0]] if len(self.winners) == 1 else None,
+            "winners": [names[seat] for seat in self.winners],
+            "players": [
+                {"name": names[seat]}
+                | ({"cards": self.figures} if seat == self.seat else {"card_count": count})
+                for seat, count in enumerate(self.card_counts)
+            ],
+            "territories": {
+                name: {
+                    "owner": None if owner is None else names[owner],
+                    "armies": self.armies[name] + self.planned.get(name, 0),
+                }
+                for name, owner in self.owner.items()
+            },
+        }
+
+
+def _phase(state: State) -> Phase:
+    if state.stage == "turn":
+        return "reinforce" if any(state.sides[s].to_place for s in state.to_move) else "attack"
+    assert state.stage != "new"
+    return state.stage
+
+
+def view_of(state: State, seat: int | None) -> View:
+    own = Side() if seat is None else state.sides[seat]
+    players = state.sides[: state.players]
+    return View(
+        map=state.map,
+        options=state.options,
+        seat=seat,
+        players=state.players,
+        neutral=state.neutral,
+        owner=dict(state.owner),
+        armies=dict(state.armies),
+        card_counts=tuple(len(side.hand) for side in players),
+        sets_traded=state.sets_traded,
+        phase=_phase(state),
+        turn=state.turn,
+        round=state.round,
+        first=state.first,
+        to_move=frozenset(state.to_move),
+        alive=tuple(state.alive()),
+        income=state.income,
+        attacked=state.attacked,
+        conquered=state.conquered,
+        fortified=state.fortified,
+        last_conquest=tuple(state.last_conquest),
+        recent_attacks=tuple(map(tuple, state.recent_attacks)),
+        commitments=tuple(side.commitment for side in players),
+        winners=tuple(state.winners),
+        ending=state.ending,
+        hand=tuple(own.hand),
+        to_place=own.to_place if state.stage != "over" else 0,
+        planned=dict(own.planned),
+        defence=dict(own.defence),
+        asked_again=own.asked_again,
+    )
