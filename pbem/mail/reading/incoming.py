@@ -1,0 +1,63 @@
+"""Everything that the server needs to know of one incoming mail."""
+
+from dataclasses import dataclass
+
+from pbem.mail.reading.authentication import dmarc_failed
+from pbem.mail.reading.automatic import Automatic, automatic_kind, is_surely_bounce, may_be_bounce
+from pbem.mail.reading.body import has_attachments, read_body
+from pbem.mail.reading.bounces import Bounce, read_bounce, reports_failure
+from pbem.mail.reading.fields import Fields
+from pbem.mail.reading.headers import Headers, headers_from
+from pbem.mail.reading.limits import Refusal, Unreadable
+from pbem.mail.reading.mime import Part, parse
+
+
+@dataclass(frozen=True)
+class Incoming:
+    headers: Headers
+    text: str  # only what was newly typed; "" for a bounce or a refusal
+    automatic: Automatic | None
+    bounce: Bounce | None
+    dmarc_failed: bool
+    refusal: Refusal | None
+    had_attachments: bool
+
+
+def read_mail(
+    raw: bytes, envelope_from: str | None = None, trusted_authserv: str | None = None
+) -> Incoming:
+    """Never raises. `envelope_from` is "" for the null sender and None if unknown."""
+    fields = Fields(raw)
+    headers = headers_from(fields)
+    null_sender = (headers.return_path if envelope_from is None else envelope_from) in ("", "<>")
+    root: Part | None = None
+    refusal: Refusal | None = None
+    text = ""
+    try:
+        root = parse(raw, fields)
+    except Unreadable as error:
+        refusal = error.reason
+    bounce = _bounce(root, fields, headers.subject, null_sender)
+    if root and not bounce:
+        try:
+            text = read_body(root)
+        except Unreadable as error:
+            refusal = error.reason
+    return Incoming(
+        headers=headers,
+        text=text,
+        automatic="bounce" if bounce else automatic_kind(fields, headers.subject, null_sender),
+        bounce=bounce,
+        dmarc_failed=dmarc_failed(fields, trusted_authserv),
+        refusal=refusal,
+        had_attachments=root is not None and has_attachments(root),
+    )
+
+
+def _bounce(root: Part | None, fields: Fields, subject: str, null_sender: bool) -> Bounce | None:
+    if not may_be_bounce(fields, subject, null_sender):
+        return None
+    bounce = read_bounce(root) if root else Bounce(None, False, ())
+    if is_surely_bounce(fields, subject, null_sender) or (root and reports_failure(root, bounce)):
+        return bounce
+    return None

@@ -1,0 +1,157 @@
+"""The lines with which a client announces a quote: attributions, separators and header blocks."""
+
+import re
+
+from pbem.mail.reading import phrases
+
+LETTER_MARK = "[pbem]"
+LETTER_END = "[pbem] End of letter."
+
+# No client's line is longer, and the patterns below stay cheap up to here.
+_LONGEST = 400
+_MAX_WRAPPED = 4
+_MAX_BLOCK = 16
+
+_CLOCK = re.compile(r"(?<![\d.])\d{1,2}[:.h]\d\d(?!\d)")
+_DAY = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?!\d)|\d{1,2}[/.]\d{1,2}[/.]\d\d)")
+_ADDRESS = re.compile(r"[\w\"]@\w")
+_ON = re.compile(rf"(?:-+ ?)?(?:{phrases.ON})(?![a-z])")
+_ON_WEEKDAY = re.compile(r"On (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*, \w+ \w+,")
+_STARTS_WITH_DATE = re.compile(r"(?:\w{1,3}\.? |\w+\.?, )?\d")
+_VERB = rf"(?:(?<!\w)(?:{phrases.WROTE})(?!\w)|{phrases.WROTE_UNSPACED})"
+_WROTE = re.compile(_VERB)
+_ENDS_WROTE = re.compile(rf"{_VERB}[ :：-]*+$")
+_NAME_WROTE = re.compile(rf"(?:\S+|(?:[A-Z]\S* ){{1,3}}[A-Z]\S*) {_VERB} ?:|Quoting .*@.*:")
+# Gmail once wrote no verb and no colon.
+_BARE_GMAIL = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d? (?:\d\d?:\d\d GMT\S* \S.*|.*<\S+@\S+>)")
+
+_DASHED = re.compile(r"[*_ ]*+[-—–=_]{2,}+ ?([^-—–=_]{4,60})[-—–=_]{2}")
+_MESSAGE = re.compile(phrases.MESSAGE, re.I)
+_ORIGINAL = re.compile(phrases.ORIGINAL_OR_FORWARDED, re.I)
+_FORWARD_TITLE = re.compile(r"(?:Begin forwarded|Forwarded|Original) message ?:?", re.I)
+RULE = re.compile(r"[-_=—–*~]{3,}")
+
+_LABEL = re.compile(r"\*?([^\W\d][\w -]{0,24}?) ?\*?[:：]")
+_KINDS = {label: kind for kind, labels in phrases.LABELS.items() for label in labels.split("|")}
+
+
+def quote_header_end(lines: list[str], at: int) -> int | None:
+    """If a quote's header starts at lines[at], the index after it. The lines are stripped."""
+    if _is_separator(lines, at):
+        following = next_filled(lines, at + 1)
+        while following < len(lines) and _is_separator(lines, following):
+            at, following = following, next_filled(lines, following + 1)
+        return _block_end(lines, following) or at + 1
+    return _block_end(lines, at) or attribution_end(lines, at)
+
+
+def next_filled(lines: list[str], at: int) -> int:
+    while at < len(lines) and not lines[at]:
+        at += 1
+    return at
+
+
+def _is_separator(lines: list[str], at: int) -> bool:
+    line = lines[at][:_LONGEST]
+    if dashed := _DASHED.match(line):
+        title = dashed[1]
+        if _MESSAGE.search(title) and _ORIGINAL.search(title):
+            return True
+        return title.strip() == "Original" or bool(_block_end(lines, next_filled(lines, at + 1)))
+    if _FORWARD_TITLE.fullmatch(line):
+        return True
+    # Apple's title in another language is only believed before a header.
+    if line.endswith(":") and len(line) < 50 and _MESSAGE.search(line) and _ORIGINAL.search(line):
+        following = next_filled(lines, at + 1)
+        return following < len(lines) and _kind(lines[following].lstrip("> ")) == "from"
+    return False
+
+
+def _kind(line: str) -> str | None:
+    """The kind of field that a line is labelled as: "" for an unknown label, None for none."""
+    label = _LABEL.match(line)
+    return _KINDS.get(label[1].lower(), "") if label else None
+
+
+def _block_end(lines: list[str], at: int) -> int | None:
+    """Outlook's From, Sent, To and Subject lines."""
+    first = _kind(lines[at]) if at < len(lines) else None
+    if first is None or lines[at][0].islower():
+        return None
+    fields: list[tuple[str, str]] = []
+    end = at
+    for index in range(at, min(at + _MAX_BLOCK, len(lines))):
+        line = lines[index][:_LONGEST]
+        kind = _kind(line)
+        if not line and first:
+            continue
+        if kind is None and index == end and "@" in line and not line.startswith(">"):
+            fields[-1] = fields[-1][0], fields[-1][1] + line  # a wrapped address
+        elif (
+            kind is None or (not kind and index > end) or (kind == "from" and index > end > at + 1)
+        ):
+            break
+        else:
+            fields.append((kind, line))
+        end = index + 1
+    kinds = {kind for kind, _ in fields}
+    if first:
+        has_author = any(kind == "from" and _ADDRESS.search(line) for kind, line in fields)
+        is_block = has_author or ("from" in kinds and bool(kinds & {"date", "subject"}))
+        return end if is_block or kinds >= {"date", "to", "subject"} else None
+    # In an unknown language: an author, then the moment of sending, then at least one more field.
+    has_author = bool(_ADDRESS.search(fields[0][1])) or (at > 0 and bool(RULE.match(lines[at - 1])))
+    is_dated = len(fields) > 2 and _DAY.search(fields[1][1]) and _CLOCK.search(fields[1][1])
+    return end if has_author and is_dated and "from" not in kinds else None
+
+
+def attribution_end(lines: list[str], at: int) -> int | None:
+    """`On DATE, NAME wrote:`, which the client may have wrapped."""
+    text = lines[at]
+    if len(text) > _LONGEST:
+        return None
+    if _is_attribution(text) and not _BARE_GMAIL.fullmatch(text):
+        return at + 1
+    if _opens_attribution(text) or (_ADDRESS.search(text) and _WROTE.search(text)):
+        index = at
+        for _ in range(_MAX_WRAPPED):
+            index += 1
+            if index + 1 < len(lines) and not lines[index] and lines[index + 1].startswith("<"):
+                index += 1
+            if index >= len(lines) or not _continues(text, lines[index]):
+                break
+            text += " " + lines[index]
+            if _is_attribution(text) and text.count("<") <= text.count(">"):
+                return index + 1
+    return at + 1 if _BARE_GMAIL.fullmatch(lines[at]) else None
+
+
+def _opens_attribution(line: str) -> bool:
+    day, clock = _DAY.search(line), _CLOCK.search(line)
+    if _ON.match(line):
+        return bool(day or clock or _ON_WEEKDAY.match(line))
+    return bool(day and clock and _STARTS_WITH_DATE.match(line))
+
+
+def _continues(text: str, line: str) -> bool:
+    """A typed line never has these signs, so none is swallowed between two halves."""
+    if len(line) > _LONGEST or (_ON.match(line) and _opens_attribution(line)):
+        return False
+    if line.startswith(">"):
+        return text.count("<") > text.count(">")
+    is_verb_tail = line.endswith(":") and _ENDS_WROTE.search(f"{text[-20:]} {line}")
+    return bool(is_verb_tail or line.endswith("<") or _ADDRESS.search(line) or _CLOCK.search(line))
+
+
+def _is_attribution(text: str) -> bool:
+    if len(text) > _LONGEST:
+        return False
+    if not text.endswith((":", "：")):
+        is_dated = text[:1] in "-O" and _opens_attribution(text)
+        return bool((is_dated and _ENDS_WROTE.search(text)) or _BARE_GMAIL.fullmatch(text))
+    day, clock, address = _DAY.search(text), _CLOCK.search(text), _ADDRESS.search(text)
+    if _WROTE.search(text) and (address or _opens_attribution(text)):
+        return True
+    if _ENDS_WROTE.search(text) and day and _STARTS_WITH_DATE.match(text):
+        return True
+    return bool((address and day and clock) or _NAME_WROTE.fullmatch(text))

@@ -1,0 +1,61 @@
+"""A mail without its attachments, for keeping after it has been processed."""
+
+import base64
+import quopri
+import re
+
+from pbem.mail.reading.bounces import READ_BYTES, is_evidence
+from pbem.mail.reading.fields import Fields
+from pbem.mail.reading.headers import headers_from
+from pbem.mail.reading.html import EMBEDDED_FILE
+from pbem.mail.reading.limits import Unreadable
+from pbem.mail.reading.mime import PKCS7_TYPES, Part, parse
+
+_EMBEDDED_FILE = re.compile(EMBEDDED_FILE.encode())
+
+
+def without_attachments(raw: bytes) -> bytes:
+    """Each attachment keeps its header and loses its content; all else stays byte for byte.
+
+    Of a mail whose structure is past a limit, only the header is kept.
+    """
+    fields = Fields(raw)
+    if fields.keyword("content-type") in ("", "text/plain") and "content-disposition" not in fields:
+        return raw
+    try:
+        root = parse(raw, fields)
+    except Unreadable:
+        return raw[: fields.body_start]
+    return _slim(root, headers_from(fields).maybe_bounce)
+
+
+def _slim(part: Part, maybe_bounce: bool) -> bytes:
+    raw = part.raw
+    if not part.children:
+        return raw[part.start : part.fields.body_start] + _kept_body(part, maybe_bounce)
+    if part.type in PKCS7_TYPES:
+        # The attachments are inside the signature, so its content takes its place.
+        outer = (span for span in part.fields.spans if not span[0].startswith("content-"))
+        header = b"".join(raw[start:end] for _, start, end in outer)
+        return header + _slim(part.children[0], maybe_bounce)
+    pieces = []
+    at = part.start
+    for child in part.children:
+        pieces += [raw[at : child.start], _slim(child, maybe_bounce)]
+        at = child.end
+    return b"".join([*pieces, raw[at : part.end]])
+
+
+def _kept_body(part: Part, maybe_bounce: bool) -> bytes:
+    start = part.fields.body_start
+    if not part.is_body_text:
+        is_needed = (maybe_bounce and is_evidence(part)) or part.type.endswith("delivery-status")
+        return part.raw[start : min(part.end, start + READ_BYTES)] if is_needed else b""
+    if part.type == "text/html":
+        html, pictures = _EMBEDDED_FILE.subn(b"", part.content())
+        if pictures:
+            encoding = part.fields.keyword("content-transfer-encoding")
+            if encoding == "base64":
+                return base64.encodebytes(html)
+            return quopri.encodestring(html) if encoding == "quoted-printable" else html
+    return part.raw[start : part.end]
