@@ -1,0 +1,177 @@
+"""Hands letters to the host's relay, over a connection that stays open."""
+
+import asyncio
+import contextlib
+import re
+
+from aiosmtplib import SMTP, SMTPException, SMTPResponseException, SMTPServerDisconnected
+
+from pbem.mail.compose import with_crlf
+from pbem.mail.login import read_secret, tls_context, without_secret
+from pbem.mail.verdict import Outcome, Stage, Verdict, judge
+from pbem.settings import Relay
+
+__all__ = ["Outcome", "RelayConnection", "Verdict"]
+
+_QUIT_SECONDS = 1
+_SENDABLE = re.compile(r"[!-;=?-~]*")  # printable ASCII without spaces or angle brackets
+_PLUS_PART = re.compile(r"\+[^\s@+]{16,}@")
+
+
+class RelayConnection:
+    """One connection, which carries one letter at a time."""
+
+    def __init__(self, settings: Relay, hostname: str) -> None:
+        self._settings = settings
+        self._hostname = hostname
+        self._client: SMTP | None = None
+        self._stage: Stage = "login"
+        self._secret = ""
+        self._turn = asyncio.Lock()
+
+    async def send(self, sender: str, recipient: str, message: bytes) -> Verdict:
+        """Never raises. Connects and logs in if need be."""
+        if not (recipient and _SENDABLE.fullmatch(recipient)):
+            return Verdict("recipient", "the recipient's address cannot be written in SMTP")
+        if not _SENDABLE.fullmatch(sender):
+            return Verdict("message", "the sender's address cannot be written in SMTP")
+        async with self._turn:
+            while True:
+                kept = self._client is not None and self._client.is_connected
+                try:
+                    return await self._transact(sender, recipient, message)
+                except asyncio.CancelledError:
+                    self._hang_up()
+                    raise
+                except Exception as error:
+                    if not (kept and self._was_stale(error)):
+                        return await self._recover(error)
+                    self._hang_up()
+
+    async def check(self) -> Verdict:
+        """Connect and log in afresh, and send nothing. The outcome is "sent" or "relay"."""
+        async with self._turn:
+            await self._quit()
+            try:
+                await self._connect()
+            except Exception as error:
+                return await self._recover(error)
+        return Verdict("sent", "logged in" if self._settings.username else "connected")
+
+    async def close(self) -> None:
+        """Say goodbye, or cut off a letter that is under way. A later `send` connects again."""
+        if self._turn.locked():
+            self._stage = "DATA"  # so that the send does not take this for a stale line
+            self._hang_up()
+            return
+        async with self._turn:
+            await self._quit()
+
+    async def _connect(self) -> SMTP:
+        settings = self._settings
+        self._stage = "login"
+        context = None
+        if settings.security != "none":
+            context = await asyncio.to_thread(tls_context, settings)
+        if settings.username:
+            self._secret = await asyncio.to_thread(read_secret, settings)
+        client = self._client = SMTP(
+            hostname=settings.host,
+            port=settings.real_port,
+            local_hostname=self._hostname,
+            timeout=settings.timeout_seconds,
+            use_tls=settings.security == "tls",
+            start_tls=settings.security == "starttls",
+            tls_context=context,
+        )
+        await client.connect()
+        try:
+            await client.ehlo()
+        except SMTPResponseException:
+            if settings.username or not client.is_connected:
+                raise
+            await client.helo()
+        if settings.username and settings.token_command:
+            await client.auth_xoauth2(settings.username, self._secret)
+        elif settings.username:
+            await client.login(settings.username, self._secret)
+        return client
+
+    async def _transact(self, sender: str, recipient: str, message: bytes) -> Verdict:
+        client = self._client
+        if client is None or not client.is_connected:
+            client = await self._connect()
+        await self._command(client, "MAIL", f"MAIL FROM:<{sender}>", 250)
+        await self._command(client, "RCPT", f"RCPT TO:<{recipient}>", 250, 251)
+        await self._command(client, "DATA", "DATA", 354)
+        if client.protocol is None:
+            raise SMTPServerDisconnected("Connection lost")
+        # SMTP.data() would do this with two regular expressions, at several times the cost.
+        client.protocol.write(_dot_stuffed(message))
+        reply = await client.protocol.read_response(timeout=self._settings.timeout_seconds)
+        if reply.code != 250:
+            raise SMTPResponseException(reply.code, reply.message)
+        return Verdict("sent", self._safe(f"{reply.code} {reply.message}"))
+
+    async def _command(self, client: SMTP, stage: Stage, line: str, *good: int) -> None:
+        self._stage = stage
+        reply = await client.execute_command(line.encode("ascii"))
+        if reply.code not in good:
+            raise SMTPResponseException(reply.code, reply.message)
+
+    def _was_stale(self, error: Exception) -> bool:
+        """Relays end a connection that has idled or carried its share, often without a word."""
+        if isinstance(error, SMTPResponseException):
+            ended = error.code == 421
+        else:
+            ended = isinstance(error, ConnectionError)
+        return self._stage == "MAIL" or (self._stage == "RCPT" and ended)
+
+    async def _recover(self, error: Exception) -> Verdict:
+        """Judge a failure, and leave the connection either ready for a letter or closed."""
+        stage = self._stage
+        refused = isinstance(error, SMTPResponseException) and error.code >= 400
+        if isinstance(error, SMTPResponseException) and refused:
+            outcome = judge(stage, error.code, error.message)
+            detail = f"{error.code} {error.message}"
+        else:
+            outcome = "message" if stage in ("RCPT", "DATA") else "relay"
+            detail = str(error) or type(error).__name__
+        if stage != "login":
+            detail = f"{detail} (at {stage})"
+        client, reusable = self._client, False
+        try:
+            if client and refused and outcome != "relay":
+                with contextlib.suppress(SMTPException, OSError):
+                    await client.rset()
+                    reusable = True
+        finally:
+            if not reusable:
+                self._hang_up()
+        return Verdict(outcome, self._safe(detail))
+
+    def _safe(self, text: str) -> str:
+        # A relay may echo our bounce address, whose plus part is a token.
+        return _PLUS_PART.sub("+***@", without_secret(text, self._secret))
+
+    async def _quit(self) -> None:
+        try:
+            if self._client is not None and self._client.is_connected:
+                with contextlib.suppress(SMTPException, OSError):
+                    await self._client.execute_command(b"QUIT", timeout=_QUIT_SECONDS)
+        finally:
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        client, self._client = self._client, None
+        if client is not None:
+            # close() alone would wait for a stalled relay to read what is still buffered.
+            if isinstance(client.transport, asyncio.WriteTransport):
+                client.transport.abort()
+            client.close()
+
+
+def _dot_stuffed(message: bytes) -> bytes:
+    """RFC 5321 section 4.5.2."""
+    stuffed = with_crlf(message).replace(b"\n.", b"\n..")
+    return b"".join((b"." if message.startswith(b".") else b"", stuffed, b".\r\n"))

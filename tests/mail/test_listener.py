@@ -1,0 +1,225 @@
+import asyncio
+import base64
+import logging
+import smtplib
+import socket
+import threading
+
+import pytest
+
+from pbem.errors import UserError
+from pbem.files import MEGABYTE
+from pbem.mail import listener
+from pbem.mail.arrival import LARGEST_MAIL, Arrival
+from tests.support.certificates import Certificates
+from tests.support.listening import Listening
+
+ADA, RISK = "ada@players.test", "risk+Token@example.org"
+MAIL = b"Subject: orders\r\n\r\nend\r\n"
+
+
+@pytest.fixture
+def server():
+    with Listening() as server:
+        yield server
+
+
+def connect(server, kind=smtplib.SMTP):
+    return kind("127.0.0.1", server.port, local_hostname="players.test", timeout=20)
+
+
+def begin_data(client, *recipients):
+    client.ehlo()
+    client.mail(ADA)
+    for recipient in recipients or [RISK]:
+        client.rcpt(recipient)
+    assert client.docmd("DATA")[0] == 354
+
+
+class Gate:
+    """A `keep` that waits to be let through."""
+
+    def __init__(self):
+        self.entered, self.opened = threading.Event(), threading.Event()
+
+    async def __call__(self, arrival):
+        self.entered.set()
+        await asyncio.to_thread(self.opened.wait, 20)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        MAIL,
+        b".first\r\n.\r\n..\r\nlast.\r\n",
+        b"Subject: bare\n\nline feeds\n.\n.dot\r\n",
+        b"\r\n" + b"long \xff\0" * 100_000 + b"\r\n",
+    ],
+    ids=["plain", "dots", "bare", "long"],
+)
+def test_a_mail_is_kept_as_it_was_sent(server, raw):
+    with connect(server) as client:
+        client.sendmail(ADA, [RISK], raw)
+        assert server.arrivals.get_nowait() == Arrival(raw, ADA, (RISK,))
+        client.sendmail("", [RISK], raw)
+        assert server.arrivals.get_nowait() == Arrival(raw, "", (RISK,))
+
+
+def test_an_empty_mail_and_a_command_sent_ahead(server):
+    with connect(server) as client:
+        begin_data(client)
+        client.send(b".\r\nNOOP\r\n")
+        assert [client.getreply()[0], client.getreply()[0]] == [250, 250]
+    assert server.arrivals.get_nowait().raw == b""
+
+
+def test_the_end_is_found_when_it_comes_a_byte_at_a_time(server):
+    with connect(server) as client, connect(server) as other:
+        client.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        begin_data(client)
+        for byte in b"a\r\n..\r\n.\r\n":
+            client.send(bytes([byte]))
+            other.noop()  # the server has had its turn to read
+        assert client.getreply()[0] == 250
+    assert server.arrivals.get_nowait().raw == b"a\r\n.\r\n"
+
+
+def test_a_bare_line_feed_ends_no_mail(server):
+    with connect(server) as client:
+        begin_data(client)
+        client.send(b"a\n.\r\nNOOP\r\n.\nNOOP\r\n.\r\n")
+        assert client.getreply()[0] == 250
+    assert server.arrivals.get_nowait().raw.count(b"NOOP") == 2
+
+
+def test_unknown_recipients_are_refused(server):
+    with connect(server) as client:
+        refused = client.sendmail(ADA, ["bob@players.test", RISK], MAIL)
+        assert refused["bob@players.test"][0] == 550
+        assert client.docmd("DATA")[0] == 503
+    assert server.arrivals.get_nowait().recipients == (RISK,)
+
+
+def test_too_many_recipients_are_deferred(server):
+    with connect(server) as client:
+        refused = client.sendmail(ADA, [f"risk+{n}@example.org" for n in range(101)], MAIL)
+    assert [code for code, _ in refused.values()] == [452]
+
+
+def test_our_faults_are_temporary_and_nothing_secret_is_logged(caplog):
+    async def fail(arrival):
+        raise OSError(f"disk full\n{arrival.raw} {arrival.recipients}")
+
+    caplog.set_level(logging.DEBUG)
+    with Listening(fail, accepts=lambda to: {RISK: True}[to]) as server, connect(server) as client:
+        with pytest.raises(smtplib.SMTPRecipientsRefused, match="451"):
+            client.sendmail(ADA, ["other@example.org"], MAIL)
+        with pytest.raises(smtplib.SMTPDataError, match="451"):
+            client.sendmail(ADA, [RISK], MAIL)
+        server.keep = None
+        client.sendmail(ADA, [RISK], MAIL)
+    assert server.arrivals.qsize() == 1
+    assert "disk full" in caplog.text
+    assert "Token" not in caplog.text
+    assert "orders" not in caplog.text
+
+
+def test_lmtp_answers_for_each_recipient():
+    with Listening(protocol="lmtp") as server, connect(server, smtplib.LMTP) as client:
+        begin_data(client, RISK, "nobody@example.org", "risk@example.org", RISK)
+        client.send(MAIL + b".\r\n")
+        assert [client.getreply()[0] for _ in range(3)] == [250] * 3
+        assert client.docmd("DATA")[0] == 503
+    assert server.arrivals.get_nowait().recipients == (RISK, "risk@example.org")
+
+
+def test_starttls_is_offered_and_login_is_not(tmp_path):
+    pem = Certificates(tmp_path)
+    with Listening(certificate=pem.certificate, key=pem.key) as server:
+        with pytest.raises(OSError, match="CERTIFICATE"):
+            connect(server).starttls(context=Certificates(tmp_path / "other").client_context())
+        client = connect(server)
+        client.starttls(context=pem.client_context())
+        client.sendmail(ADA, [RISK], MAIL)
+        assert not client.has_extn("auth")
+        server.close().result(10)
+        assert client.getreply()[0] == 421
+    assert server.arrivals.qsize() == 1
+
+
+def test_a_25_mb_attachment_fits_and_a_larger_mail_is_refused(server):
+    photo = b"\r\n" + base64.encodebytes(bytes(25 * MEGABYTE)).replace(b"\n", b"\r\n")
+    with connect(server) as client:
+        for raw, code in [(b"a\r\n" * (LARGEST_MAIL // 3 + 1), 552), (photo, 250)]:
+            begin_data(client)
+            client.send(raw + b".\r\n")
+            assert client.getreply()[0] == code
+        assert client.mail(ADA, [f"SIZE={LARGEST_MAIL + 1}"])[0] == 552
+    assert server.arrivals.get_nowait().raw == photo
+
+
+def test_large_mails_wait_when_memory_is_short(monkeypatch):
+    monkeypatch.setattr(listener, "MOST_IN_MEMORY", 3 * MEGABYTE)
+    large = bytes(2 * MEGABYTE) + b"\r\n.\r\n"
+    with Listening(gate := Gate()) as server, connect(server) as one, connect(server) as two:
+        begin_data(one)
+        one.send(large)
+        assert gate.entered.wait(10)
+        for code in (452, 250):
+            begin_data(two)
+            two.send(large)
+            assert two.getreply()[0] == code
+            if not gate.opened.is_set():
+                gate.opened.set()
+                assert one.getreply()[0] == 250
+
+
+def test_connections_are_limited_and_idle_ones_make_room():
+    with Listening(max_connections=1, idle_seconds=1) as server:
+        first = connect(server)
+        with pytest.raises(smtplib.SMTPConnectError, match="421"):
+            connect(server)
+        assert first.getreply() == (421, b"4.4.2 Idle for too long")
+        assert first.sock.recv(1) == b""
+        assert connect(server).quit()[0] == 221
+
+
+def test_closing_answers_the_mail_in_hand_and_drops_the_rest():
+    with Listening(gate := Gate()) as server:
+        busy, idle = connect(server), connect(server)
+        begin_data(busy)
+        busy.send(MAIL + b".\r\n")
+        assert gate.entered.wait(10)
+        closed = server.close()
+        assert idle.getreply()[0] == 421
+        assert not closed.done()
+        with pytest.raises(ConnectionRefusedError):
+            connect(server)
+        gate.opened.set()
+        assert busy.getreply()[0] == 250
+        assert server.arrivals.qsize() == 1
+
+
+def test_a_hang_up_loses_a_half_sent_mail_but_not_one_being_kept():
+    with Listening(gate := Gate()) as server:
+        for data in (MAIL, MAIL + b".\r\n"):
+            begin_data(client := connect(server))
+            client.send(data)
+            if data != MAIL:
+                assert gate.entered.wait(10)
+            client.close()
+        connect(server).quit()
+        gate.opened.set()
+    assert server.arrivals.qsize() == 1
+
+
+def test_faults_at_the_start_are_explained(server, tmp_path):
+    pem, other = Certificates(tmp_path), Certificates(tmp_path / "other")
+    for settings, words in [
+        ({"port": server.port}, "in use"),
+        ({"certificate": tmp_path / "none.pem"}, "none.pem: No such file"),
+        ({"certificate": pem.certificate, "key": other.key}, "not a matching pair"),
+        ({"key": pem.key}, "no certificate"),
+    ]:
+        with pytest.raises(UserError, match=words), Listening(**settings):
+            pass
