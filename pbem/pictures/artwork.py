@@ -1,0 +1,98 @@
+"""A board on the map's own picture, tinted where its region picture says whose land it is."""
+
+import io
+import math
+import re
+from collections.abc import Mapping
+
+from PIL import Image
+
+from pbem.maps.art import Art
+from pbem.maps.attachments import PICTURE_FORMATS
+from pbem.pictures import arrows, diagram, spacing
+from pbem.pictures import plan as planning
+from pbem.pictures.canvas import INK, WHITE, Canvas, Sketch
+from pbem.pictures.geometry import Box, Stroke
+from pbem.pictures.plan import Plan, Region
+from pbem.rules.map import Map
+
+_COVERAGE = 0.36
+_MAX_PIXELS = 20_000_000
+_NO_REGION = 255
+
+
+def prepare(board: Map, art: Art) -> tuple[Plan, Canvas] | None:
+    """None if the picture is of no use, because the territories have no places on it."""
+    points = diagram.given_points(board, art)
+    source = _opened(art.picture)
+    width, height = art.size or source.size
+    if not points or not all(Box(0, 0, width, height).grown(20).holds(p) for p in points.values()):
+        return None
+    scale = min(0.85, diagram.scale_for(board))
+    texts = planning.label_texts(board, art, scale)
+    footprints = {name: planning.footprint(text, scale) for name, text in texts.items()}
+    area = sum(box.width * box.height for box in footprints.values()) / _COVERAGE
+    zoom = max(diagram.WIDTH / width, math.sqrt(area / (width * height)))
+    size = round(width * zoom), round(height * zoom)
+    if size[0] * size[1] > _MAX_PIXELS or size[1] < 200:
+        return None
+    wanted = {name: point * zoom for name, point in points.items()}
+    points = spacing.separated(wanted, footprints, size, 4)
+    labels = {n: (text, points[n] + planning.label_drop(text, scale)) for n, text in texts.items()}
+    plan = Plan(size, points, labels, scale, halo=WHITE)
+    plan.artwork = Image.new("RGB", (size[0], size[1]), "white")
+    scaled = source.convert("RGBA").resize(size, Image.Resampling.BICUBIC)
+    plan.artwork.paste(scaled, mask=scaled)
+    if art.regions:
+        _regions(plan, art)
+    canvas = Canvas.blank(size)
+    _marks(canvas, plan, board, wanted)
+    return plan, canvas
+
+
+def _opened(data: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
+
+
+def _regions(plan: Plan, art: Art) -> None:
+    levels = _opened(art.regions).convert("RGB").getchannel("B")
+    levels = levels.resize(plan.size, Image.Resampling.NEAREST)
+    for name, place in art.territories.items():
+        if place.region is not None and 0 < place.region < _NO_REGION:
+            mask = levels.point([255 * (level == place.region) for level in range(256)], "1")
+            if box := mask.getbbox():
+                plan.regions[name] = Region(complex(*box[:2]), mask.crop(box))
+
+
+def _marks(canvas: Canvas, plan: Plan, board: Map, wanted: Mapping[str, complex]) -> None:
+    """Tie each badge that had to move to its place, and show the one-way borders."""
+    lines = [
+        ([wanted[name], anchor], False)
+        for name, anchor in plan.anchors.items()
+        if abs(anchor - wanted[name]) > 28
+    ]
+    for one, other, one_way in planning.border_pairs(board):
+        if one_way:
+            plan.routes[one, other] = [[plan.anchors[one], plan.anchors[other]]]
+            plan.keys = ("one way",)
+            lines.append((plan.routes[one, other][0], True))
+    for tone, grow in ((WHITE, 1.5), (INK, 0)) if lines else ():
+        sketch = Sketch(Box(0, 0, *plan.size))
+        for stroke, one_way in lines:
+            sketch.line(stroke, 2 + 2 * grow)
+            sketch.disc(stroke[0], 3.5 + grow)
+            if one_way:
+                arrows.one_way(sketch, stroke, 16 + 4 * grow)
+        canvas.shade(sketch.mask(), tone)
+
+
+def traced(region: Region) -> list[Stroke]:
+    """The region as strips, two pixels high, for a browser to fill."""
+    width, height = region.mask.size
+    pixels = region.mask.convert("L").tobytes()
+    return [
+        [region.corner + complex(x, y + down) for x, down in corners]
+        for y in range(0, height, 2)
+        for run in re.finditer(b"\xff+", pixels[y * width : (y + 1) * width])
+        for corners in [((run.start(), 0), (run.end(), 0), (run.end(), 2), (run.start(), 2))]
+    ]

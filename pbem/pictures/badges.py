@@ -1,0 +1,67 @@
+"""The army count on each territory, in its owner's shape."""
+
+import cmath
+import math
+from functools import lru_cache
+
+from pbem.pictures import styles
+from pbem.pictures.canvas import INK, WHITE, Sketch, Stamp, outlined
+from pbem.pictures.geometry import Box, Stroke
+from pbem.pictures.lettering import text_box, text_mask
+
+WIDTH, HEIGHT = 62, 46
+"""No badge is larger, whatever its count."""
+
+_FONT_SIZES = (30, 30, 28, 26, 22, 18)
+# Where the digits sit in a shape that is wider at one end.
+_DROP = {"triangle": 7.5, "wedge": -7.5, "star": 1.5}
+
+
+def count_text(armies: int) -> str:
+    """At most five characters."""
+    for unit, size in (("", 1), ("k", 10**3), ("M", 10**6), ("G", 10**9)):
+        if len(text := f"{armies // size}{unit}") <= 5:
+            return text
+    return "∞"
+
+
+def shape_points(shape: str, digits: int = 1) -> Stroke:
+    """The shape around 0, wide enough for so many digits."""
+    wide = min(max(digits, 1), 3) - 1
+    if shape == "circle":
+        ring = [cmath.rect(18.5, math.tau * (step + 0.5) / 40) for step in range(40)]
+        return [point + math.copysign((0, 1.5, 9)[wide], point.real) for point in ring]
+    if shape == "square":
+        x = (16, 19, 27.5)[wide]
+        return [complex(-x, -16), complex(x, -16), complex(x, 16), complex(-x, 16)]
+    if shape == "diamond":
+        x = (22, 28, 28)[wide]
+        return [-x, -20.5j, x, 20.5j]
+    if shape == "star":
+        radii = (22.5, (14, 15.5, 15.5)[wide])
+        star = [cmath.rect(radii[step % 2], math.tau * (step / 10 - 0.25)) for step in range(10)]
+        return [complex(point.real * (1.08, 1.3, 1.3)[wide], point.imag + 2) for point in star]
+    x, y = (23, 28, 28)[wide], (20.5j if shape == "triangle" else -20.5j)
+    return [-y, y + x, y - x]
+
+
+@lru_cache(maxsize=2048)
+def badge(seat: int, text: str, scale: float = 1) -> Stamp:
+    style = styles.seat_style(seat)
+    points = [point * scale for point in shape_points(style.shape, len(text))]
+    size = round(_FONT_SIZES[len(text)] * scale)
+    centre = 1j * scale * _DROP.get(style.shape, 0)
+    # Digits that outgrow a pointed shape lie on a band across it.
+    band = Box.around(centre, text_box(text, size).width + 2 * scale, size * 0.72 + 4 * scale)
+    corners = [band.corner, band.corner + band.width, 2 * centre - band.corner]
+    corners.append(band.corner + 1j * band.height)
+
+    def draw(sketch: Sketch, grow: float) -> None:
+        sketch.polygon(points, grow)
+        if len(text) > 2:
+            sketch.polygon(corners, grow)
+
+    stamp = outlined(Box.around(0, (WIDTH - 4) * scale, (HEIGHT - 4) * scale), draw, 1.4, 1)
+    tone = WHITE if style.ink == styles.WHITE else INK
+    stamp.tones.paste(tone, mask=text_mask(text, size, stamp.box, centre))
+    return stamp

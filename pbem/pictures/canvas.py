@@ -1,0 +1,155 @@
+"""A palette picture with smooth edges.
+
+A pixel is a ground (the sea, a seat's tint, ...) and a tone of it, from ink through the plain
+colour to white. Lines and letters only blend the tone, so they are smooth on any ground, and a
+change of owner only changes the ground. The sum of the two layers is the palette index.
+"""
+
+import io
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PIL import Image, ImageChops, ImageColor, ImageDraw
+
+from pbem.pictures.geometry import Box, Size, rounded
+from pbem.pictures.styles import DARK, SEAT_STYLES, seat_style
+
+INK, MUTED, PLAIN, WHITE = 0, 2, 6, 11
+TONES = WHITE + 1
+
+SEA, UNCLAIMED = 0, 1
+TINT = 2
+STRONG = TINT + len(SEAT_STYLES)
+CONTINENT = STRONG + len(SEAT_STYLES)
+CONTINENT_COLOURS = 256 // TONES - CONTINENT
+
+_SEA_COLOUR, _UNCLAIMED_COLOUR = "#e4eff6", "#fcf9f0"
+_WASH = 150
+
+
+def palette(continents: Sequence[str], neutral: int | None, clear: bool = False) -> bytes:
+    """RGB entries; or RGBA ones if `clear`, where artwork shows through the sea and the land."""
+    styles = [seat_style(seat, seat == neutral) for seat in range(len(SEAT_STYLES))]
+    grounds = [(_SEA_COLOUR, 0), (_UNCLAIMED_COLOUR, 0)]
+    grounds += [(style.tint, _WASH) for style in styles]
+    grounds += [(colour, 255) for colour in (*(style.colour for style in styles), *continents)]
+    entries = bytearray()
+    for ground, (colour, opacity) in enumerate(grounds):
+        # A continent's colour fades into the sea, which gives it a smooth edge of its own.
+        lightest = _SEA_COLOUR if ground >= CONTINENT else "#ffffff"
+        for tone in range(TONES):
+            end = DARK if tone < PLAIN else lightest
+            share = abs(tone - PLAIN) / (PLAIN if tone < PLAIN else WHITE - PLAIN)
+            under = (1 - share) * (opacity / 255 if clear else 1)
+            pairs = zip(ImageColor.getrgb(colour), ImageColor.getrgb(end), strict=True)
+            entries += bytes(
+                round((a * under + b * share) / (under + share or 1)) for a, b in pairs
+            )
+            if clear:
+                entries.append(round(255 * (under + share)))
+    return bytes(entries)
+
+
+def png(picture: Image.Image, effort: int = 6) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "PNG", compress_level=effort)
+    return file.getvalue()
+
+
+def solid(mask: Image.Image, least: int = 128) -> Image.Image:
+    return mask.point([0] * least + [255] * (256 - least), "1")
+
+
+class Sketch:
+    """A smooth mask of a box, drawn large and scaled down."""
+
+    def __init__(self, box: Box) -> None:
+        self.corner = complex(math.floor(box.left), math.floor(box.top))
+        size = math.ceil(box.right - self.corner.real), math.ceil(box.bottom - self.corner.imag)
+        self._zoom = 3 if size[0] * size[1] < 3_000_000 else 2
+        self._image = Image.new("L", (size[0] * self._zoom, size[1] * self._zoom))
+        self._draw = ImageDraw.Draw(self._image)
+
+    def line(self, points: Sequence[complex], width: float, value: int = 255) -> None:
+        thickness = round(width * self._zoom)
+        if thickness > 0:
+            self._draw.line(self._zoomed(points), value, thickness)
+        for point in points if thickness > 3 else ():
+            self.disc(point, width / 2, value)
+
+    def disc(self, centre: complex, radius: float, value: int = 255) -> None:
+        reach = max(0.0, radius - 0.5 / self._zoom) * (1 + 1j)
+        self._draw.ellipse(self._zoomed((centre - reach, centre + reach)), value)
+
+    def polygon(self, points: Sequence[complex], grow: float = 0, value: int = 255) -> None:
+        self._draw.polygon(self._zoomed(points), value)
+        self.line([*points, points[0]], 2 * grow, value)
+
+    def mask(self) -> Image.Image:
+        return self._image.reduce(self._zoom)
+
+    def _zoomed(self, points: Sequence[complex]) -> list[tuple[int, int]]:
+        return [rounded((point - self.corner) * self._zoom - (0.5 + 0.5j)) for point in points]
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Something drawn once and pasted often."""
+
+    corner: complex
+    tones: Image.Image
+    alpha: Image.Image
+    body: Image.Image | None = None
+    """Where it takes a ground of its own."""
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, *self.alpha.size).moved(self.corner)
+
+
+def outlined(box: Box, draw: Callable[[Sketch, float], None], rim: float, halo: float) -> Stamp:
+    """A shape with a dark rim and a white halo. `draw` draws it grown by so many pixels."""
+    masks = []
+    for grow in (0, rim, rim + halo):
+        sketch = Sketch(box.grown(rim + halo + 1))
+        draw(sketch, grow)
+        masks.append(sketch.mask())
+    inside, rimmed, whole = masks
+    tones = Image.new("L", whole.size, WHITE)
+    tones.paste(INK, mask=rimmed)
+    tones.paste(PLAIN, mask=inside)
+    return Stamp(sketch.corner, tones, whole, solid(rimmed, 230))
+
+
+class Canvas:
+    def __init__(self, grounds: Image.Image, tones: Image.Image) -> None:
+        self.grounds, self.tones = grounds, tones
+
+    @classmethod
+    def blank(cls, size: Size, tone: int = PLAIN) -> "Canvas":
+        return cls(Image.new("L", size, SEA * TONES), Image.new("L", size, tone))
+
+    def copy(self) -> "Canvas":
+        return Canvas(self.grounds.copy(), self.tones.copy())
+
+    def fill(self, mask: Image.Image, ground: int, corner: complex = 0) -> None:
+        self.grounds.paste(ground * TONES, rounded(corner), mask)
+
+    def shade(self, mask: Image.Image, tone: int, corner: complex = 0) -> None:
+        self.tones.paste(tone, rounded(corner), mask)
+
+    def stamp(self, stamp: Stamp, at: complex = 0, ground: int = UNCLAIMED) -> None:
+        corner = rounded(stamp.corner + at)
+        self.tones.paste(stamp.tones, corner, stamp.alpha)
+        if stamp.body:
+            self.grounds.paste(ground * TONES, corner, stamp.body)
+
+    def paste(self, other: "Canvas", corner: complex) -> None:
+        self.grounds.paste(other.grounds, rounded(corner))
+        self.tones.paste(other.tones, rounded(corner))
+
+    def picture(self, colours: bytes, mode: str = "RGB") -> Image.Image:
+        picture = ImageChops.add_modulo(self.grounds, self.tones)
+        picture.putpalette(colours, mode)
+        return picture

@@ -1,0 +1,121 @@
+"""A board for a map without a drawing: badges joined by lines, on patches of continent colour."""
+
+import math
+from collections.abc import Mapping
+
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
+
+from pbem.maps.art import Art
+from pbem.pictures import arrows, spacing
+from pbem.pictures import plan as planning
+from pbem.pictures.canvas import MUTED, PLAIN, TONES, WHITE, Canvas, Sketch, solid
+from pbem.pictures.geometry import Box, Size, rounded
+from pbem.pictures.plan import Plan
+from pbem.rules.map import Map
+
+WIDTH = 1200
+_COVERAGE = 0.25
+_BENDS = (0, 14, -14, 28, -28, 44, -44, 64, -64, 90, -90)
+
+
+def scale_for(board: Map) -> float:
+    """A large map is read zoomed in, so smaller badges only save bytes."""
+    return 1 if len(board.names) <= 150 else 0.7
+
+
+def given_points(board: Map, art: Art) -> dict[str, complex] | None:
+    """None unless the file has a usable place for every territory."""
+    points = {name: complex(*place.at) for name, place in art.territories.items() if place.at}
+    usable = len(points) == len(board.names) and len(set(points.values())) * 2 > len(points)
+    return points if usable else None
+
+
+def prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
+    scale = scale_for(board)
+    texts = planning.label_texts(board, art, scale)
+    footprints = {name: planning.footprint(text, scale) for name, text in texts.items()}
+    points = given_points(board, art) or spacing.computed_layout(board)
+    size = _size(Box.of(points.values()), footprints, len(board.continents))
+    points = spacing.spread(points, Box(85, 75, size[0] - 85, size[1] - 95))
+    points = spacing.separated(points, footprints, size, 30 * scale)
+    labels = {n: (text, points[n] + planning.label_drop(text, scale)) for n, text in texts.items()}
+    plan = Plan(size, points, labels, scale, keys=("border",))
+    canvas = Canvas.blank(size)
+    grounds = planning.colour_continents(plan, board, art)
+    lines = _borders(plan, board)
+    _patches(canvas, plan, board, grounds, footprints)
+    canvas.shade(lines, MUTED)
+    planning.draw_edge_notes(canvas, plan)
+    planning.draw_titles(canvas, plan, board, grounds, {}, lines)
+    return plan, canvas
+
+
+def _size(extent: Box, footprints: Mapping[str, Box], continents: int) -> Size:
+    area = sum(box.width * box.height for box in footprints.values()) + 3000 * continents
+    area /= _COVERAGE if len(footprints) <= 150 else 0.33
+    shape = min(max((extent.height or 1) / (extent.width or 1), 0.4), 1.3)
+    # Phones have height to spare, so a crowded map grows downwards before it grows wider.
+    width = max(WIDTH, math.sqrt(area / max(shape, min(shape * 1.8, 1.2))))
+    return round(width), round(max(area / width, min(width * shape, area * 2 / width), 400))
+
+
+def _borders(plan: Plan, board: Map) -> Image.Image:
+    sketch = Sketch(Box(0, 0, *plan.size))
+    pairs = planning.border_pairs(board)
+    width = plan.size[0]
+    for one, other, one_way in pairs:
+        start, end = plan.anchors[one], plan.anchors[other]
+        if abs(start.real - end.real) > 0.72 * width and len(board.names) > 8:
+            out, y = (0 if start.real < end.real else width), (start.imag + end.imag) / 2
+            strokes = [[start, complex(out, y)], [complex(width - out, y), end]]
+        elif len(pairs) > 4000:
+            strokes = [[start, end]]
+        else:
+            strokes = [plan.clearest_curve(one, other, _BENDS[: 11 if len(pairs) < 600 else 3])]
+        plan.routes[one, other] = strokes
+        for stroke in strokes:
+            sketch.line(stroke, 2 * plan.scale)
+            if one_way:
+                arrows.one_way(sketch, stroke, 19 * plan.scale)
+    if any(one_way for _, _, one_way in pairs):
+        plan.keys += ("one way",)
+    for anchor in plan.anchors.values():
+        sketch.disc(anchor, 6 * plan.scale)
+    return sketch.mask()
+
+
+def _patches(
+    canvas: Canvas, plan: Plan, board: Map, grounds: Mapping[str, int], boxes: Mapping[str, Box]
+) -> None:
+    """A rounded patch under each continent. Where two meet, the nearer territory wins."""
+    rough = Image.new("L", plan.size)
+    draw = ImageDraw.Draw(rough)
+    centres = {name: box.moved(plan.anchors[name]).centre for name, box in boxes.items()}
+    inner = [
+        (a, b)
+        for (a, b), strokes in plan.routes.items()
+        if board.continent_of[a] == board.continent_of[b]
+        and len(strokes) == 1
+        and abs(centres[a] - centres[b]) < 330
+    ][:4000]
+    joined = {*inner, *((b, a) for a, b in inner)}
+    for a, b in inner:
+        for c in board.borders[a][:12]:
+            if (a, c) in joined and (b, c) in joined:
+                corners = [rounded(centres[name]) for name in (a, b, c)]
+                draw.polygon(corners, grounds[board.continent_of[a]])
+    for reach in (22, 14, 6, -4):
+        for a, b in inner:
+            ends = [rounded(centres[a]), rounded(centres[b])]
+            draw.line(ends, grounds[board.continent_of[a]], round((30 + 2 * reach) * plan.scale))
+        for name, box in boxes.items():
+            spot = box.moved(plan.anchors[name]).grown(reach * plan.scale)
+            draw.rounded_rectangle(spot, 30 * plan.scale, grounds[board.continent_of[name]])
+    for ground in sorted(set(grounds.values())):
+        mask = rough.point([255 * (value == ground) for value in range(256)])
+        blurred = mask.filter(ImageFilter.GaussianBlur(11 * plan.scale))
+        # Cutting above the middle leaves a strip of sea between neighbours.
+        fade = [min(WHITE, max(PLAIN, WHITE - (value - 150) // 2)) for value in range(256)]
+        inside = solid(blurred, 150)
+        canvas.grounds.paste(ground * TONES, mask=inside)
+        canvas.tones.paste(ImageChops.lighter(blurred.point(fade), canvas.tones), mask=inside)

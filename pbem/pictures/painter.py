@@ -1,0 +1,132 @@
+"""Draws the board of a game."""
+
+from functools import lru_cache
+
+from PIL import Image
+
+from pbem.maps.art import Art
+from pbem.pictures import arrows, artwork, badges, diagram, drawn, legend, lettering
+from pbem.pictures.canvas import STRONG, TINT, WHITE, Canvas, Stamp, palette, png
+from pbem.pictures.geometry import Box, Stroke, resampled, rounded
+from pbem.pictures.plan import Plan
+from pbem.pictures.scene import Outline, Scene
+from pbem.pictures.styles import SEAT_STYLES
+from pbem.rules.map import Map
+
+_EFFORT = 3
+_SEATS = len(SEAT_STYLES)
+# Mostly to the right, so that an attack and its answer do not cover each other.
+_BENDS = (9, 18, -9, 28, -18, 40, -28, -40)
+
+
+class Painter:
+    """Prepares a map once. Any number of threads may then draw with it."""
+
+    def __init__(self, map: Map, art: bytes) -> None:
+        self.plan, board = _prepare(map, Art.from_bytes(art))
+        plan = self.plan
+        for text, centre in plan.labels.values():
+            board.stamp(lettering.label(text, plan.name_size, plan.halo), centre)
+        self.size = (plan.size[0], plan.size[1] + legend.HEIGHT)
+        self._board = board
+        self._page = Canvas.blank(self.size)
+        self._page.paste(board, 0)
+        self._arrow = lru_cache(maxsize=512)(self._make_arrow)
+        self._raised_name = lru_cache(maxsize=None)(self._make_raised_name)
+        self._palette = lru_cache(maxsize=None)(self._make_palette)
+
+    def draw(self, scene: Scene) -> bytes:
+        """An opaque PNG."""
+        plan, canvas = self.plan, self._page.copy()
+        owners = {
+            name: seat % _SEATS
+            for name in plan.anchors
+            if (seat := scene.owners.get(name)) is not None
+        }
+        for name, seat in owners.items():
+            if region := plan.regions.get(name):
+                canvas.fill(region.mask, TINT + seat, region.corner)
+        self._draw_attacks(canvas, scene)
+        for name, seat in owners.items():
+            count = badges.count_text(scene.armies.get(name, 0))
+            canvas.stamp(badges.badge(seat, count, plan.scale), plan.anchors[name], STRONG + seat)
+        canvas.paste(
+            legend.legend(self.size[0], tuple(scene.players), plan.keys), 1j * plan.size[1]
+        )
+        return png(self._picture(canvas, scene.neutral), _EFFORT)
+
+    def outline(self) -> Outline:
+        plan = self.plan
+        shapes = plan.shapes or {name: artwork.traced(r) for name, r in plan.regions.items()}
+        return Outline(
+            size=plan.size,
+            background=png(self._picture(self._board, None), 9),
+            anchors={name: rounded(anchor) for name, anchor in plan.anchors.items()},
+            shapes={name: "".join(map(_path_data, rings)) for name, rings in shapes.items()},
+            badge=(round(badges.WIDTH * plan.scale), round(badges.HEIGHT * plan.scale)),
+        )
+
+    def _draw_attacks(self, canvas: Canvas, scene: Scene) -> None:
+        # One arrow for each way across a border: the last conquest, or else the last attempt.
+        latest = {
+            (source, target): (seat, conquered)
+            for source, target, seat, conquered in sorted(scene.attacks, key=lambda a: a[3])
+            if source != target and source in self.plan.anchors and target in self.plan.anchors
+        }
+        crossed: dict[str, None] = {}
+        for (source, target), (seat, conquered) in latest.items():
+            stamps, names = self._arrow(source, target, conquered)
+            for stamp in stamps:
+                canvas.stamp(stamp, ground=STRONG + seat % _SEATS)
+            crossed |= dict.fromkeys(names)
+        for name in crossed:
+            canvas.stamp(self._raised_name(name), self.plan.labels[name][1])
+
+    def _make_arrow(
+        self, source: str, target: str, conquered: bool
+    ) -> tuple[list[Stamp], list[str]]:
+        """The arrow's stamps, and the names that it crosses."""
+        plan = self.plan
+        start, end = plan.anchors[source], plan.anchors[target]
+        strokes = plan.route(source, target)
+        if len(strokes) > 1:
+            strokes = [[start, strokes[0][-1]], [strokes[-1][0], end]]
+        elif plan.shapes or not strokes:
+            strokes = [plan.clearest_curve(source, target, _BENDS)]
+        stamps, crossed = [], []
+        for stroke in strokes:
+            points = resampled(stroke, 3)
+            shown = [p for p in points if min(abs(p - start) + 10, abs(p - end)) > 25 * plan.scale]
+            # The head must not end up under the target's own name.
+            while len(shown) > 8 and plan.label_box(target).grown(1).holds(shown[-1]):
+                shown.pop()
+            shown = shown if len(shown) > 1 else [stroke[0], stroke[-1]]
+            stamps.append(arrows.attack_arrow(shown, conquered, plan.scale))
+            for point in shown[::3]:
+                crossed += plan.label_index.overlapping(Box.around(point, 12, 12))
+        return stamps, list(dict.fromkeys(crossed))
+
+    def _make_raised_name(self, name: str) -> Stamp:
+        return lettering.label(self.plan.labels[name][0], self.plan.name_size, WHITE)
+
+    def _make_palette(self, neutral: int | None) -> bytes:
+        return palette(self.plan.colours, neutral, clear=self.plan.artwork is not None)
+
+    def _picture(self, canvas: Canvas, neutral: int | None) -> Image.Image:
+        if self.plan.artwork is None:
+            return canvas.picture(self._palette(neutral))
+        overlay = canvas.picture(self._palette(neutral), "RGBA").convert("RGBA")
+        picture = Image.new("RGB", overlay.size, "white")
+        picture.paste(self.plan.artwork)
+        picture.paste(overlay, mask=overlay)
+        return picture.quantize(256, Image.Quantize.FASTOCTREE)
+
+
+def _prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
+    if any(place.outline for place in art.territories.values()):
+        return drawn.prepare(board, art)
+    return (artwork.prepare(board, art) if art.picture else None) or diagram.prepare(board, art)
+
+
+def _path_data(ring: Stroke) -> str:
+    return "M" + " ".join(f"{round(p.real, 1):g},{round(p.imag, 1):g}" for p in ring) + "Z"

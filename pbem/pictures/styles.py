@@ -1,0 +1,38 @@
+"""Each seat's colour and shape, so that pictures and letters share one key."""
+
+from dataclasses import dataclass, replace
+
+DARK = "#16222e"
+WHITE = "#ffffff"
+
+
+@dataclass(frozen=True)
+class SeatStyle:
+    colour: str
+    ink: str
+    """Readable on `colour`."""
+    tint: str
+    """The lighter colour of the seat's land. Dark text is readable on it."""
+    colour_name: str
+    shape: str
+    symbol: str
+
+
+# The colours differ in lightness as well as hue, which keeps them apart for colour-blind eyes.
+SEAT_STYLES = (
+    SeatStyle("#c8321a", WHITE, "#f0805c", "red", "circle", "●"),
+    SeatStyle("#1558c8", WHITE, "#6aa4fa", "blue", "square", "■"),
+    SeatStyle("#ffd21f", DARK, "#fae45f", "yellow", "diamond", "◆"),
+    SeatStyle("#3fcf9f", DARK, "#a4ebcd", "green", "triangle", "▲"),
+    SeatStyle("#5e2378", WHITE, "#d9b8f5", "purple", "wedge", "▼"),
+    SeatStyle("#23272b", WHITE, "#8f9799", "black", "star", "★"),
+)
+
+
+def seat_style(seat: int, neutral: bool = False) -> SeatStyle:
+    style = SEAT_STYLES[seat % len(SEAT_STYLES)]
+    if neutral:
+        # The ink is the seat's own, so the grey is light or dark to suit it.
+        grey = "#b9bdc1" if style.ink == DARK else "#686d72"
+        return replace(style, colour=grey, tint="#cfd1d2", colour_name="grey")
+    return style
