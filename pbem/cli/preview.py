@@ -1,0 +1,93 @@
+"""`pbem preview`: every kind of letter as files, for a host who changes the templates."""
+
+import argparse
+import html
+from pathlib import Path
+
+from pbem.cli.common import Commands
+from pbem.errors import UserError
+
+_INDEX = """<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark"><title>Sample letters</title>
+<body style="font:16px/1.5 sans-serif"><h1>Sample letters</h1><ul>
+{}
+</ul></body></html>
+"""
+_ENTRY = '<li><a href="{0}.html">{0}</a> (<a href="{0}.txt">text</a>): {1}</li>'
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "preview",
+        help="write a sample of every kind of letter to a folder",
+        description="Write every kind of letter, as text and HTML, from a sample game. "
+        "Nothing is sent, and no settings are needed.",
+    )
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the files go")
+    parser.add_argument(
+        "--templates",
+        type=Path,
+        metavar="DIR",
+        help="a folder of your own templates (default: `templates` in the settings)",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    import logging
+
+    from pbem.letters import writer as writing
+    from pbem.letters.samples import sample_letters
+
+    overrides = args.templates or _templates_in_settings(args.config)
+    if overrides and not overrides.is_dir():
+        raise UserError(f"{overrides}: no such folder of templates.")
+
+    def reported_below(_: logging.LogRecord) -> bool:
+        return False
+
+    writing.log.addFilter(reported_below)
+    try:
+        writer = writing.Writer(overrides)
+        letters = {name: writer.write(content) for name, content in sample_letters().items()}
+    finally:
+        writing.log.removeFilter(reported_below)
+
+    files: dict[str, bytes] = {}
+    for name, letter in letters.items():
+        page = letter.html
+        for picture in letter.pictures:
+            files[f"{name}-{picture.filename}"] = picture.png
+            page = page.replace(f"cid:{picture.cid}", f"{name}-{picture.filename}")
+        files[f"{name}.html"] = page.encode()
+        # The byte order mark tells a browser that the text is UTF-8.
+        files[f"{name}.txt"] = letter.text.encode("utf-8-sig")
+    entries = (_ENTRY.format(name, html.escape(letters[name].subject)) for name in sorted(letters))
+    files["index.html"] = _INDEX.format("\n".join(entries)).encode()
+    _save(args.folder, files, overrides)
+
+    print(f"Wrote {len(letters)} letters. Open {args.folder / 'index.html'} in a browser.")
+    if writer.faults:
+        heading = "These templates are broken, so the shipped ones were used in their place:"
+        raise UserError("\n".join([heading, *writer.faults]))
+
+
+def _templates_in_settings(flag: str | None) -> Path | None:
+    from pbem.settings import load_settings, settings_path
+
+    path = settings_path(flag)
+    return load_settings(path).templates if flag or path.exists() else None
+
+
+def _save(folder: Path, files: dict[str, bytes], overrides: Path | None) -> None:
+    if overrides and folder.resolve().is_relative_to(overrides.resolve()):
+        raise UserError(f"{folder} is among your templates. Write the letters somewhere else.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise UserError(
+            f"{folder}: cannot write the letters there ({error.strerror}). Name another folder."
+        ) from error

@@ -1,0 +1,74 @@
+"""The filters that every template may use."""
+
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any
+
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
+
+@dataclass(frozen=True)
+class ReaderClock:
+    zone: tzinfo = UTC
+    now: datetime | None = None
+    seconds: bool = False
+    """Turns are so short that seconds matter."""
+
+
+READER_CLOCK = ContextVar("reader_clock", default=ReaderClock())  # noqa: B039 - it is frozen
+
+
+def when(moment: datetime, zone: bool = True) -> str:
+    """`Sat 18:00 CET` on the reader's clock, with the date if the weekday alone could mislead."""
+    clock = READER_CLOCK.get()
+    local = moment.astimezone(clock.zone)
+    words = [_WEEKDAYS[local.weekday()]]
+    if clock.now is None or abs(moment - clock.now) > timedelta(days=6):
+        words.append(f"{local.day} {_MONTHS[local.month - 1]}")
+    words.append(f"{local.hour:02}:{local.minute:02}" + f":{local.second:02}" * clock.seconds)
+    if zone:
+        name = local.tzname() or ""
+        words.append(name if name.isalpha() else f"UTC{name}")
+    return " ".join(words)
+
+
+def duration(seconds: float) -> str:
+    """`1 day 12 hours`: the largest unit, and the one after it."""
+    left = max(0, round(seconds))
+    first = next((at for at, (_, size) in enumerate(_UNITS) if left >= size), len(_UNITS) - 1)
+    parts: list[str] = []
+    for unit, size in _UNITS[first : first + 2]:
+        number, left = divmod(left, size)
+        if number or not parts:
+            parts.append(count(number, unit))
+    return " ".join(parts)
+
+
+def count(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def series(items: Iterable[Any], word: str = "and") -> str:
+    """`Ada, Bob and Cy`."""
+    *others, last = [str(item) for item in items] or [""]
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def holdings(held: Iterable[tuple[str, int]]) -> str:
+    """`Ural 3, Siberia 1`."""
+    return ", ".join([f"{name} {armies}" for name, armies in held])
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "when": when,
+    "duration": duration,
+    "count": count,
+    "series": series,
+    "holdings": holdings,
+    "armies": lambda number: count(number, "army", "armies"),
+    "territories": lambda number: count(number, "territory", "territories"),
+}

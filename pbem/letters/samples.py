@@ -1,0 +1,96 @@
+"""One letter of every kind, for `pbem preview`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from pbem.letters.content import Answer, AnswerLine, Content, Reason
+from pbem.letters.example import example_orders
+from pbem.letters.sample_game import NAMES, NOW, SampleGame
+from pbem.maps import load_map
+from pbem.orders import write_order
+from pbem.presets import load_rules
+from pbem.rules.events import visible
+from pbem.rules.orders import BoardOrder, Place
+
+Samples = Iterator[tuple[str, Content]]
+
+_MIDDLE_TURN = 14
+_LAST_TURN = 400
+
+
+def sample_letters(names: Sequence[str] = NAMES[:4]) -> dict[str, Content]:
+    """By a name that starts with the letter's kind."""
+    world = load_map("world")
+    draft = SampleGame(world, load_rules("draft"), names)
+    game = SampleGame(world, load_rules("classic"), names, seed=3)
+    found = {"your-turn-claim": draft.letter("your-turn", 0, since=0)}
+    for stage in (_opening, _middle, _asides, _end):
+        found |= stage(game)
+    return found
+
+
+def _opening(game: SampleGame) -> Samples:
+    invited = game.facts(status="inviting", public=None, deadline=None)
+    yield "invitation", game.letter("invitation", 0, game=invited, view=None, timezone="UTC")
+    yield "your-turn-deploy", game.letter("your-turn", 0, since=0, timezone="UTC")
+    orders = example_orders(game.view(0))
+    game.run(orders)
+    yield "result-deploy", game.letter("result", 0, answer=_ran(orders))
+
+
+def _middle(game: SampleGame) -> Samples:
+    game.play_until(_MIDDLE_TURN)
+    seat, last_turn = game.mover, game.since(_MIDDLE_TURN - 1)
+    other = (seat + 1) % game.state.players
+    yield "your-turn", game.letter("your-turn", seat, last_turn)
+    yield "status", game.letter("status", other, last_turn)
+    yield "digest", game.letter("digest", other, game.since(_MIDDLE_TURN - 3))
+    yield "reminder", game.letter("reminder", seat, now=NOW + timedelta(hours=19))
+    orders = example_orders(game.view(seat))
+    yield "rejected", game.letter("rejected", seat, answer=_refused(orders))
+    checked = [replace(line, outcome="fine") for line in _ran(orders).lines]
+    answer = Answer(checked, [line.text for line in checked], checked_only=True)
+    yield "info-check", game.letter("info", seat, answer=answer)
+    before = len(game.events)
+    game.run(orders[:-1])
+    yield "result", game.letter("result", seat, before, answer=_ran(orders[:-1]))
+
+
+def _asides(game: SampleGame) -> Samples:
+    seat = (game.mover + 1) % game.state.players
+    history = [event for event in game.events if visible(event, seat)]
+    yield "info", game.letter("info", seat)
+    yield "info-help", game.letter("info", seat, view=None, topics=["help"])
+    yield "info-rules", game.letter("info", seat, view=None, topics=["rules"])
+    yield "info-history", game.letter("info", seat, view=None, topics=["history"], history=history)
+    yield "message", game.letter("message", seat, view=None)
+    yield "ruling", game.letter("ruling", seat)
+    yield "confirmation", game.letter("confirmation", seat, view=None)
+    yield "standings", game.letter("standings", seat, game=None, view=None)
+    yield "alert", game.letter("alert", None, game=None, view=None)
+
+
+def _end(game: SampleGame) -> Samples:
+    everyone = set(game.state.alive())
+    while set(game.state.alive()) == everyone and game.state.turn < _LAST_TURN:
+        game.play_until(game.state.turn + 1)
+    for seat in sorted(everyone - set(game.state.alive()))[:1]:
+        yield "status-eliminated", game.letter("status", seat, game.since(game.state.turn - 1))
+    game.play_until(_LAST_TURN)
+    yield "game-over", game.letter("game-over", game.state.winners[0], game.since(game.state.turn))
+
+
+def _ran(orders: Sequence[BoardOrder]) -> Answer:
+    texts = enumerate(map(write_order, orders), 1)
+    return Answer([AnswerLine(number, text, "ran", understood=text) for number, text in texts])
+
+
+def _refused(orders: Sequence[BoardOrder]) -> Answer:
+    """The same orders with a slip of the thumb in them."""
+    lines = [replace(line, outcome="fine") for line in _ran(orders).lines]
+    at, place = next((at, order) for at, order in enumerate(orders) if isinstance(order, Place))
+    typed = place.territory[:2] + place.territory[1:]
+    reason = Reason("mistakes", "unknown-name", {"name": typed, "suggestions": [place.territory]})
+    lines[at] = AnswerLine(at + 1, f"place {place.armies} {typed}", "error", reason)
+    return Answer(lines, [write_order(order) for order in orders])

@@ -1,0 +1,112 @@
+"""A board, summed up for reading: the standings, the continents and a player's front line."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pbem.rules.view import View
+
+Holding = tuple[int | None, list[tuple[str, int]]]
+"""An owner, and some of its territories with their armies."""
+
+
+class Standing(NamedTuple):
+    seat: int
+    territories: int
+    armies: int
+    income: int | None
+    cards: int | None
+    out: bool
+
+
+class Region(NamedTuple):
+    name: str
+    bonus: int
+    holdings: list[Holding]
+    """The largest first."""
+
+
+class Prize(NamedTuple):
+    """A continent that a player holds or nearly holds."""
+
+    name: str
+    bonus: int
+    seat: int
+    missing: list[str]
+    weak_spot: tuple[str, str] | None
+    """Where a held continent is most outnumbered, and the territory that threatens it."""
+
+
+class Post(NamedTuple):
+    name: str
+    armies: int
+    facing: list[Holding]
+
+
+def standings(view: View) -> list[Standing]:
+    """The largest side first."""
+    found = []
+    for seat in range(view.players + (view.neutral is not None)):
+        held, plays = view.held(seat), seat in view.alive
+        found.append(
+            Standing(
+                seat,
+                len(held),
+                sum(view.armies[name] for name in held),
+                view.income_of(seat) if plays and held else None,
+                view.card_counts[seat] if plays and view.options.cards != "none" else None,
+                out=not plays and not held,
+            )
+        )
+    return sorted(found, key=lambda s: (s.seat == view.neutral, -s.territories, -s.armies))
+
+
+def regions(view: View) -> list[Region]:
+    return [
+        Region(
+            continent.name,
+            continent.bonus if view.options.continent_bonus else 0,
+            sorted(_by_owner(view, view.map.members[continent.name]), key=lambda h: -len(h[1])),
+        )
+        for continent in view.map.continents
+    ]
+
+
+def prizes(view: View, continents: Sequence[Region]) -> list[Prize]:
+    found = []
+    for name, bonus, holdings in continents:
+        seat, held = holdings[0]
+        missing = [territory for _, others in holdings[1:] for territory, _ in others]
+        near = len(missing) <= 2 and len(held) >= 2 * len(missing)
+        if bonus and near and seat is not None and seat != view.neutral:
+            weak_spot = None if missing else _weak_spot(view, seat, view.map.members[name])
+            found.append(Prize(name, bonus, seat, missing, weak_spot))
+    return sorted(found, key=lambda prize: (len(prize.missing), -prize.bonus))
+
+
+def front_line(view: View) -> list[Post]:
+    """The reader's territories that can attack or be attacked, the strongest first."""
+    board, owner, seat, posts = view.map, view.owner, view.seat, []
+    for name in view.held(seat):
+        near = dict.fromkeys(board.borders[name] + board.attackers[name])
+        if enemies := [other for other in near if owner[other] not in (seat, None)]:
+            armies = view.armies[name] + view.planned.get(name, 0)
+            posts.append(Post(name, armies, _by_owner(view, enemies)))
+    return sorted(posts, key=lambda post: -post.armies)
+
+
+def _by_owner(view: View, names: Sequence[str]) -> list[Holding]:
+    found: dict[int | None, list[tuple[str, int]]] = {}
+    for name in names:
+        found.setdefault(view.owner[name], []).append((name, view.armies[name]))
+    return list(found.items())
+
+
+def _weak_spot(view: View, seat: int, members: Sequence[str]) -> tuple[str, str] | None:
+    threats = [
+        (view.armies[enemy] - view.armies[name], name, enemy)
+        for name in members
+        for enemy in view.map.attackers[name]
+        if view.owner[enemy] not in (seat, None, view.neutral)
+    ]
+    worst = max(threats, default=None)
+    return worst[1:] if worst and worst[0] > 1 else None

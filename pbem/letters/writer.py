@@ -1,0 +1,120 @@
+"""Writes a letter: its subject, its text, its HTML and its pictures."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from pathlib import Path
+from weakref import WeakKeyDictionary
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from markupsafe import Markup
+
+from pbem.letters import plain
+from pbem.letters.content import Content, GameFacts
+from pbem.letters.filters import READER_CLOCK, ReaderClock
+from pbem.letters.illustrations import Picture
+from pbem.letters.layout import Layout, plain_text
+from pbem.letters.letter import Letter, Shared
+from pbem.letters.templates import Templates, where_it_failed
+from pbem.mail.reading import LETTER_END, LETTER_MARK
+
+__all__ = ["Picture", "Writer", "Written"]
+
+log = logging.getLogger(__name__)
+
+_SHORT_TURN = 600
+_LONGEST_SUBJECT = 150
+_FAULTS_KEPT = 100
+
+
+@dataclass(frozen=True)
+class Written:
+    subject: str
+    text: str
+    html: str
+    pictures: tuple[Picture, ...]
+
+
+class Writer:
+    """One writer serves any number of threads."""
+
+    def __init__(self, overrides: Path | None = None) -> None:
+        self.faults: list[str] = []
+        """What has gone wrong in the host's templates. Each fault is logged once."""
+        self._shared: WeakKeyDictionary[GameFacts, Shared] = WeakKeyDictionary()
+        self._lock = threading.Lock()
+        self._ours = _Hand(Templates())
+        self._hosts = None
+        if overrides is not None:
+            templates = Templates(overrides)
+            for fault in templates.faults:
+                self._report(fault)
+            try:
+                self._hosts = _Hand(templates)
+            except Exception as error:  # A template can raise anything.
+                self._report(where_it_failed(error))
+
+    def write(self, content: Content) -> Written:
+        shared = Shared()
+        if content.game is not None:
+            with self._lock:
+                shared = self._shared.setdefault(content.game, shared)
+        token = READER_CLOCK.set(_clock_of(content))
+        try:
+            if self._hosts is None:
+                return self._ours.write(content, shared)
+            try:
+                return self._hosts.write(content, shared)
+            except Exception as error:
+                # If ours fails too, the fault is not the host's.
+                written = self._ours.write(content, shared)
+                self._report(where_it_failed(error))
+                return written
+        finally:
+            READER_CLOCK.reset(token)
+
+    def _report(self, fault: str) -> None:
+        fault = plain.clean(fault)
+        with self._lock:
+            if fault in self.faults:
+                return
+            self.faults = [*self.faults[-_FAULTS_KEPT:], fault]
+        log.warning("A template is broken, so the shipped one is used: %s", fault)
+
+
+class _Hand:
+    """Writes with one set of templates."""
+
+    def __init__(self, templates: Templates) -> None:
+        self._templates = templates
+        self._layout = Layout(templates["page.txt"], templates["page.html"])
+
+    def write(self, content: Content, shared: Shared) -> Written:
+        templates = self._templates
+        letter = Letter(content, templates, shared)
+        kind = templates[f"letters/{content.kind}.html"]
+        subject = plain.clean(plain_text(str(kind.subject(letter))))
+        if len(subject) > _LONGEST_SUBJECT:
+            subject = subject[: _LONGEST_SUBJECT - 1] + "…"
+        text, html = self._layout.both(str(kind.body(letter)), shared.made)
+        opening = "\n".join(plain.wrapped(subject, f"{LETTER_MARK} ", plain.GOES_ON))
+        page = templates["page.html"].page(
+            letter, plain.disarmed(subject), Markup(html), LETTER_MARK, LETTER_END
+        )
+        return Written(
+            subject,
+            f"{opening}\n\n{text}\n\n{LETTER_END}\n",
+            str(page),
+            (*letter.pictures.values(),),
+        )
+
+
+def _clock_of(content: Content) -> ReaderClock:
+    zone: tzinfo
+    try:
+        zone = ZoneInfo(content.timezone)
+    except (ZoneInfoNotFoundError, ValueError):
+        zone = UTC
+    length = content.game.clock.get("length") if content.game else None
+    return ReaderClock(zone, content.now, seconds=length is not None and length < _SHORT_TURN)
