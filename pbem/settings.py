@@ -46,9 +46,9 @@ class Account(Section):
 class Relay(Account):
     security: Security = "starttls"
     port: Port | None = None
-    daily_limit: int | None = Field(None, ge=1)
-    connections: int = Field(4, ge=1, le=64)
-    timeout_seconds: float = Field(60, gt=0)
+    daily_limit: int | None = Field(default=None, ge=1)
+    connections: int = Field(default=4, ge=1, le=64)
+    timeout_seconds: float = Field(default=60, gt=0)
 
     @property
     def real_port(self) -> int:
@@ -60,7 +60,7 @@ class Imap(Account):
     port: Port | None = None
     folder: str = "INBOX"
     junk_folder: str | None = None
-    poll_seconds: float = Field(60, gt=0)
+    poll_seconds: float = Field(default=60, gt=0)
 
     @property
     def real_port(self) -> int:
@@ -73,13 +73,13 @@ class Listen(Section):
     protocol: Literal["smtp", "lmtp"] = "smtp"
     certificate: Path | None = None
     key: Path | None = None
-    max_connections: int = Field(100, ge=1)
-    idle_seconds: float = Field(300, gt=0)
+    max_connections: int = Field(default=100, ge=1)
+    idle_seconds: float = Field(default=300, gt=0)
 
 
 class Dkim(Section):
     key_file: Path
-    selector: str = Field("pbem", pattern=r"^[A-Za-z0-9._-]+$")
+    selector: str = Field(default="pbem", pattern=r"^[A-Za-z0-9._-]+$")
     domain: str | None = None
 
 
@@ -97,7 +97,7 @@ class Settings(Section):
     trusted_authserv: str | None = None
     organisers: tuple[str, ...] = ()
     templates: Path | None = None
-    keep_mail_days: float = Field(30, ge=0)
+    keep_mail_days: float = Field(default=30, ge=0)
     log_format: Literal["text", "json"] = "text"
     listen: Listen | None = None
     imap: Imap | None = None

@@ -1,0 +1,59 @@
+"""Runs the checks in order, each as far as those before it allow."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from dns.resolver import Resolver
+
+from pbem.daemon.doctor.domain import check_dns
+from pbem.daemon.doctor.files import check_secret_files, check_settings
+from pbem.daemon.doctor.finding import Finding
+from pbem.daemon.doctor.probe import Probe, round_trip
+from pbem.daemon.doctor.relay import check_relay
+from pbem.daemon.doctor.stored import check_database
+from pbem.daemon.doctor.ways_in import open_way_in
+from pbem.errors import UserError
+from pbem.mail.dkim import Signer
+from pbem.mail.relay import RelayConnection
+from pbem.settings import load_settings
+
+
+async def examine(
+    path: Path, wait: float | None, dns: bool = False, resolver: Resolver | None = None
+) -> AsyncIterator[Finding]:
+    """`wait` is how many seconds the test letter may take; with None it is not sent."""
+    try:
+        settings = load_settings(path)
+    except UserError as error:
+        yield Finding("settings", "failed", str(error))
+        return
+    for finding in (*check_settings(settings, path), *check_secret_files(settings, path)):
+        yield finding
+    yield check_database(settings.database)
+
+    signer = None
+    if settings.dkim:
+        try:
+            signer = Signer(settings.dkim, settings.domain)
+            yield Finding("DKIM key", "ok", f"signs as {signer.selector} for {signer.domain}")
+        except UserError as error:
+            yield Finding("DKIM key", "failed", str(error))
+    if dns:
+        for finding in check_dns(settings, signer, resolver):
+            yield finding
+
+    probe = Probe(settings)
+    relay = RelayConnection(settings.relay, settings.domain)
+    try:
+        yield (way_out := await check_relay(relay, settings.relay))
+        async with open_way_in(settings, probe) as (way_in, look):
+            yield way_in
+            if wait is None:
+                return
+            if look is None or way_out.status == "failed":
+                yield Finding("test letter", "skipped", "it needs both the relay and the way in")
+                return
+            for finding in await round_trip(probe, relay, signer, look, wait):
+                yield finding
+    finally:
+        await relay.close()

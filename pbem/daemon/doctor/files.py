@@ -1,0 +1,66 @@
+"""Checks settings that are valid but unwise, and who can read the files that hold secrets."""
+
+import shlex
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pbem.daemon.doctor.finding import Finding
+from pbem.daemon.doctor.stored import sqlite_file
+from pbem.files import read_toml
+from pbem.mail.records import is_this_machine
+from pbem.settings import Settings
+
+
+def check_settings(settings: Settings, path: Path) -> Iterator[Finding]:
+    yield Finding("settings", "ok", f"{path} is valid, for {settings.address}")
+    if not settings.host_address:
+        detail = "there is no host_address, so disputes and alerts are only logged"
+        yield Finding("settings", "warning", detail, "Set host_address to your own address.")
+    for table, account in (("relay", settings.relay), ("imap", settings.imap)):
+        if account and account.security == "none" and not is_this_machine(account.host):
+            detail = f"mail and passwords travel between here and {account.host} unencrypted"
+            fix = f'Under [{table}], set security to "starttls" or "tls".'
+            yield Finding("settings", "warning", detail, fix)
+    if settings.templates and not settings.templates.is_dir():
+        detail = f"{settings.templates} is not a folder"
+        yield Finding("settings", "failed", detail, "Correct or remove templates.")
+
+
+def check_secret_files(settings: Settings, path: Path) -> Iterator[Finding]:
+    files = [
+        path if _holds_password(path) else None,
+        sqlite_file(settings.database),
+        settings.relay.password_file,
+        settings.imap.password_file if settings.imap else None,
+        settings.listen.key if settings.listen else None,
+        settings.dkim.key_file if settings.dkim else None,
+    ]
+    modes = {file: mode for file in files if file and (mode := _mode(file)) is not None}
+    # A group may be meant to read one, as ssl-cert is on Debian.
+    exposed = [file for file, mode in modes.items() if mode & (stat.S_IROTH | stat.S_IWOTH)]
+    for file in exposed:
+        detail = f"{file} holds a secret and is open to every user of this machine"
+        yield Finding("secrets", "warning", detail, f"Run: chmod 600 {shlex.quote(str(file))}")
+    if modes and not exposed:
+        yield Finding("secrets", "ok", "no file that holds one is open to other users")
+
+
+def _mode(file: Path) -> int | None:
+    try:
+        return file.stat().st_mode
+    except OSError:
+        return None  # the check that needs the file says so
+
+
+def _holds_password(path: Path) -> bool:
+    """In the file itself: one from the environment does not count."""
+    for name, value in read_toml(path).items():
+        if isinstance(value, dict) and "password" in (key.strip().lower() for key in value):
+            return True
+        if name.strip().lower() == "database" and str(value).startswith("postgresql"):
+            login = urlsplit(str(value).replace("[", "").replace("]", "")).password
+            if login or "password=" in str(value):
+                return True
+    return False

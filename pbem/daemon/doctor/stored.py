@@ -1,0 +1,53 @@
+"""Checks the database, and watches a running daemon's inbox for the test letter."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import col, func, select
+
+from pbem.daemon.doctor.finding import Finding
+from pbem.daemon.doctor.probe import Look, Probe
+from pbem.errors import UserError
+from pbem.mail.arrival import Arrival
+from pbem.store.database import Database, cause_of
+from pbem.store.tables import Mail
+
+
+def sqlite_file(url: str) -> Path | None:
+    return Path(url.removeprefix("sqlite:///")) if url.startswith("sqlite:///") else None
+
+
+def check_database(url: str) -> Finding:
+    try:
+        with contextlib.closing(Database(url)) as database, database.write() as session:
+            parked = session.exec(select(func.count()).where(Mail.status == "parked")).one()
+    except UserError as error:
+        return Finding("database", "failed", str(error))
+    except DBAPIError as error:
+        fix = "Check that this user may write to it, and that no other program keeps it locked."
+        return Finding("database", "failed", cause_of(error), fix)
+    if parked:
+        detail = f"{database.name} is open; mails parked after an error: {parked}"
+        return Finding("database", "warning", detail, "See and retry them with `pbem mail`.")
+    return Finding("database", "ok", f"{database.name} is open and up to date")
+
+
+@contextlib.contextmanager
+def watching_inbox(url: str, probe: Probe) -> Iterator[Look]:
+    """Goes by content, since the letter may have lost the address that marks it as a probe."""
+    with contextlib.closing(Database(url)) as database:
+        with database.read() as session:
+            last = session.exec(select(func.max(Mail.id))).one() or 0
+
+        def look() -> tuple[Arrival, bool] | None:
+            since = select(Mail).where(Mail.id > last, col(Mail.game_id).is_(None))
+            with database.read() as session:
+                for mail in session.exec(since.order_by(col(Mail.id))):
+                    if mail.raw and probe.is_in(mail.raw):
+                        recipients = (probe.address,) if mail.purpose == "probe" else ()
+                        return Arrival(mail.raw, mail.envelope_from, recipients), False
+            return None
+
+        yield look
