@@ -1,1 +1,20 @@
 """What players type, as values."""
+
+from pbem.orders.help import HELP, OrderHelp
+from pbem.orders.line import could_be_order
+from pbem.orders.reader import read_orders
+from pbem.orders.reading import Line, Mistake, Reading
+from pbem.orders.requests import Order
+from pbem.orders.writer import write_order
+
+__all__ = [
+    "HELP",
+    "Line",
+    "Mistake",
+    "Order",
+    "OrderHelp",
+    "Reading",
+    "could_be_order",
+    "read_orders",
+    "write_order",
+]

@@ -1,0 +1,102 @@
+"""`away` and `set`."""
+
+import re
+import zoneinfo
+from collections import defaultdict
+from datetime import date
+from functools import cache
+
+from pbem.addresses import clean_address
+from pbem.orders.limits import MAX_AWAY_DAYS
+from pbem.orders.people import without_links
+from pbem.orders.reading import CHAT, Meaning, means, wrong
+from pbem.orders.requests import Away, Set
+from pbem.orders.typos import closest
+from pbem.orders.words import fold, number, shorten, within
+
+_AWAY_FOR = re.compile(r"(?:for )?(-?\d+|[a-z]+ ) ?(d|days?|w|weeks?)?")
+_AWAY_UNTIL = re.compile(r"(?:until|till|til|to) (.+)")
+_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+_SET = re.compile(r"(?:my )?(time ?zone|[a-z-]+)(?: ?[:=] ?| to | |$)(.*)", re.IGNORECASE)
+_KEYS = {key: key for key in ("timezone", "mail", "report", "address")} | {
+    "time zone": "timezone",
+    "time-zone": "timezone",
+    "tz": "timezone",
+}
+_CHOICES = {"mail": ("all", "mine", "daily"), "report": ("json", "none")}
+
+
+def read_away(rest: str) -> Meaning:
+    rest = rest.lower().rstrip(".!*_ ")
+    if until := _AWAY_UNTIL.fullmatch(rest):
+        day = _DATE.fullmatch(until[1])
+        if not day:
+            return wrong("bad-date", date=shorten(until[1])) if rest.count(" ") <= 3 else CHAT
+        try:
+            return means(Away(until=date(*map(int, day.groups()))))
+        except ValueError:
+            return wrong("bad-date", date=until[1])
+    if length := _AWAY_FOR.fullmatch(rest):
+        count = 1 if length[1] == "a " else number(length[1].strip())
+        if count is not None:
+            days = count * 7 if (length[2] or "").startswith("w") else count
+            away = Away(within(days, MAX_AWAY_DAYS, "days"))
+            return means(away) if length[2] else wrong("malformed", (away,), order="away")
+    counted = re.match(r"(?:for )?\d", rest) and rest.count(" ") <= 3
+    return wrong("malformed", order="away") if counted or not rest else CHAT
+
+
+def read_set(rest: str) -> Meaning:
+    found = _SET.fullmatch(rest.rstrip(".!*_ "))
+    if not found:
+        return CHAT
+    typed, value = found[1].lower(), without_links(found[2]).strip('" ')
+    if value.count(" ") > 2:
+        return CHAT
+    if typed in _KEYS:
+        return _setting(_KEYS[typed], value)
+    key = closest(typed, _KEYS) if len(typed) > 3 else None
+    likely = _setting(_KEYS[key], value).likely if key else None
+    return wrong("misspelt-order", likely, word=typed, meant=key) if likely else CHAT
+
+
+def _setting(key: str, value: str) -> Meaning:
+    if not value:
+        return wrong("malformed", order="set")
+    if key == "timezone":
+        return _timezone(value)
+    if key == "address":
+        try:
+            return means(Set("address", clean_address(value)))
+        except ValueError:
+            return wrong("bad-address", address=shorten(value))
+    choices = _CHOICES[key]
+    choice = closest(value.lower(), choices)
+    likely = (Set("mail" if key == "mail" else "report", choice),) if choice else None
+    if likely and choice == value.lower():
+        return Meaning(likely)
+    return wrong("bad-choice", likely, order=f"set {key}", choices=list(choices))
+
+
+@cache
+def _zones() -> tuple[dict[str, str], dict[str, list[str]]]:
+    """The time zones by their names and by their cities, in lower case."""
+    # These two are files beside the zones on some systems, and are nobody's zone.
+    names = sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
+    cities = defaultdict(list)
+    for name in names:
+        if not name.startswith("Etc/"):  # Etc/GMT+2 is two hours behind GMT, not ahead.
+            cities[name.rpartition("/")[2].lower()].append(name)
+    return {name.lower(): name for name in names}, cities
+
+
+def _timezone(value: str) -> Meaning:
+    zones, cities = _zones()
+    key = fold(re.sub(" ?/ ?", "/", value).replace(" ", "_"))
+    if key in zones:
+        return means(Set("timezone", zones[key]))
+    offset = re.search(r"\d", key)
+    city = None if offset else closest(key.rpartition("/")[2], cities)
+    near = cities[city] if city else []
+    likely = (Set("timezone", near[0]),) if len(near) == 1 else None
+    return wrong("bad-timezone", likely, zone=shorten(value), suggestions=near)
