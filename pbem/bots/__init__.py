@@ -1,1 +1,6 @@
 """Computer players: a player's view in, orders out."""
+
+from pbem.bots.driver import play_turn
+from pbem.bots.player import next_orders
+
+__all__ = ["next_orders", "play_turn"]

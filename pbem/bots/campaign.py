@@ -1,0 +1,150 @@
+"""One batch's fighting: missions first, then raids, each played out on the expected board."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from math import ceil
+
+from pbem.bots.estimates import chance, expected_loss, reserve
+from pbem.bots.field import Field
+from pbem.bots.missions import best_mission
+from pbem.bots.routes import Route
+from pbem.rules.battle import MOST_ATTACK_DICE
+from pbem.rules.orders import Attack
+from pbem.rules.view import View
+
+_MOST_MISSIONS = 4
+_MOST_STEPS = 150
+_RAID_CHANCE = 0.7
+_GARRISON = 1.0
+
+
+class Campaign:
+    """Plans on creation. `pool` is the armies still to place, and `placed` those just placed."""
+
+    def __init__(self, view: View, pool: int, placed: Mapping[str, int] | None = None) -> None:
+        self.board = Field(view, placed)
+        self.pool = pool
+        self.gain = 0.0
+        self._placing: Counter[str] = Counter()
+        self._steps: list[Attack] = []
+        for _ in range(_MOST_MISSIONS):
+            mission = best_mission(self.board, self.pool)
+            if not mission:
+                break
+            self.gain += mission.gain
+            self._follow(mission.route)
+
+    def placing(self) -> Counter[str]:
+        """Where the pool goes: what the missions need, and the rest with the main army."""
+        view = self.board.view
+        if self.board.options.occupy == "survivors":
+            self._raid_everywhere()
+        if self.pool:
+            main = self._steps[0].source if self._steps else None
+            self._placing[main or Field(view).rally_point()] += self.pool
+            self.pool = 0
+        return self._placing
+
+    def attacks(self) -> list[Attack]:
+        """The orders, with the steps of one army's march joined into a chain."""
+        self._raid_everywhere()
+        orders: list[Attack] = []
+        for step in self._steps[:_MOST_STEPS]:
+            last = orders[-1] if orders else None
+            plain = last and last.move is None and last.leave is None and step.leave is None
+            if last and plain and last.targets[-1] == step.source:
+                orders[-1] = replace(step, source=last.source, targets=last.targets + step.targets)
+            else:
+                orders.append(step)
+        return orders
+
+    def _follow(self, route: Route) -> None:
+        board = self.board
+        for name, armies in route.placing.items():
+            if board.view.owner[name] != board.seat:
+                # Armies for land that is yet to be won start where its conquerors do.
+                self._placing[self._origin(name)] += armies
+            else:
+                self._placing[name] += armies
+            board.armies[name] += armies
+            self.pool -= armies
+        # What each step and all that follows from it will use up.
+        need = {target: expected_loss(board.armies[target]) + 1 for _, target in route.steps}
+        branches: dict[str, list[str]] = {}
+        for source, target in reversed(route.steps):
+            branches.setdefault(source, []).append(target)
+            if source in need:
+                need[source] += need[target]
+        waiting = [name for name in branches if name not in need]
+        while waiting:
+            source = waiting.pop()
+            *sides, main = sorted(
+                branches[source], key=lambda name: (need[name], len(board.targets(name)))
+            )
+            for target in sides:
+                onward = need[target] - expected_loss(board.armies[target])
+                if target in branches:
+                    onward += reserve(board.options, onward)
+                self._attack(source, target, move=round(onward))
+            ends_inland = main not in branches and not board.targets(main)
+            stays = ends_inland and len(board.targets(source)) > 1
+            self._attack(source, main, move=1 if stays else None)
+            waiting += [t for t in (main, *sides) if t in branches and board.is_own(t)]
+
+    def _origin(self, name: str) -> str:
+        for step in reversed(self._steps):
+            if step.targets == (name,):
+                name = step.source or name
+        return name
+
+    def _attack(self, source: str, target: str, move: int | None = None, leave: int = 1) -> None:
+        board = self.board
+        if board.armies[source] < board.options.attack_minimum:
+            return
+        left = max(2.0, board.armies[source] - expected_loss(board.armies[target]))
+        least = min(MOST_ATTACK_DICE, left - 1)
+        if board.options.occupy == "survivors":
+            move, leave, moved = None, 1, least
+        else:
+            moved = max(least, min(left - leave, move or left))
+        board.armies[source] = left - moved
+        board.take(target, moved)
+        self._steps.append(Attack(source, (target,), move=move, leave=leave if leave > 1 else None))
+
+    def _raid_everywhere(self) -> None:
+        board = self.board
+        waiting = sorted(board.front(), key=board.armies.__getitem__)
+        while waiting and len(self._steps) < _MOST_STEPS:
+            source = waiting.pop()
+            if target := self._raid(source):
+                waiting += [source, target]
+
+    def _raid(self, source: str) -> str | None:
+        """Take the neighbour that pays best, if any pays."""
+        board = self.board
+        pool = self.pool if board.view.owner[source] == board.seat else 0
+        if board.armies[source] + pool < board.options.attack_minimum:
+            return None
+        card = 0 if board.has_card else board.card_worth
+        best, most = None, 0.0
+        for target in board.targets(source):
+            loss = expected_loss(board.armies[target])
+            odds = chance(board.options, board.armies[source] + pool, loss)
+            prize = board.worth(target) + card + board.breaking(board.map.continent_of[target])
+            if odds >= _RAID_CHANCE and prize - loss > most:
+                best, most = target, prize - loss
+        if best is None:
+            return None
+        loss = expected_loss(board.armies[best])
+        wanted = ceil(loss + 1 + reserve(board.options, loss) - board.armies[source])
+        if (extra := min(pool, wanted)) > 0:
+            self._placing[source] += extra
+            board.armies[source] += extra
+            self.pool -= extra
+        if not board.targets(best) and len(board.targets(source)) > 1:
+            self._attack(source, best, move=1)
+        else:
+            garrison = _GARRISON * board.threat(source, best) if board.guards(source) else 1
+            self._attack(source, best, leave=round(garrison))
+        return best

@@ -1,0 +1,121 @@
+"""The board as the computer expects it to be once its plans so far have run."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from pbem.rules.cards import set_value
+from pbem.rules.view import View
+
+# All worth is counted in armies.
+_LAND = 0.9
+_CONTINENT = 3.0
+_BREAKING = 1.5
+_PATIENCE = 12
+
+
+class Field:
+    def __init__(self, view: View, placed: Mapping[str, int] | None = None) -> None:
+        self.view, self.map, self.options, self.seat = view, view.map, view.options, view.seat
+        self.owner = dict(view.owner)
+        self.armies: dict[str, float] = dict(view.armies)
+        for name, armies in (placed or {}).items():
+            self.armies[name] += armies
+        self.has_card = view.conquered
+        self.bonus = {c.name: c.bonus * view.options.continent_bonus for c in view.map.continents}
+        self.shares = {
+            continent: Counter(self.owner[name] for name in names)
+            for continent, names in view.map.members.items()
+        }
+        self.card_worth = (
+            0.0 if view.options.cards == "none" else set_value(view.options, view.sets_traded) / 3
+        )
+        self.strength: Counter[int | None] = Counter()
+        for name, owner in self.owner.items():
+            self.strength[owner] += view.armies[name]
+        self.kill_worth = self._kill_worths()
+        self.appeal = {continent: self._appeal(continent) for continent in self.shares}
+
+    def _kill_worths(self) -> dict[int | None, float]:
+        """A dead enemy counts for most in a duel. A game that drags makes the player bolder."""
+        view = self.view
+        rivals = sum(self.strength[seat] for seat in view.alive if seat != self.seat)
+        ahead = self.strength[self.seat] + view.to_place > rivals
+        boldness = 1.0 if ahead else max(0, view.round - _PATIENCE) / _PATIENCE
+        return {
+            seat: 0.0 if seat == view.neutral else min(1.0, armies / max(1, rivals) + boldness)
+            for seat, armies in self.strength.items()
+        }
+
+    def _appeal(self, continent: str) -> float:
+        """What a step towards the continent is worth: more, the less stands in the way."""
+        names = self.map.members[continent]
+        ours = sum(self.armies[name] for name in names if self.is_own(name))
+        theirs = sum(self.armies[name] + 1 for name in names if not self.is_own(name))
+        ours += self.view.to_place
+        return self.prize(continent) / len(names) * (ours / (ours + theirs)) ** 2
+
+    def prize(self, continent: str) -> float:
+        return _CONTINENT * self.bonus[continent]
+
+    def is_own(self, name: str) -> bool:
+        return self.owner[name] == self.seat
+
+    def holder(self, continent: str) -> int | None:
+        """Who has all of it, if anyone."""
+        names = self.map.members[continent]
+        first = self.owner[names[0]]
+        return first if self.shares[continent][first] == len(names) else None
+
+    def targets(self, name: str) -> list[str]:
+        owner, seat = self.owner, self.seat
+        return [other for other in self.map.borders[name] if owner[other] != seat]
+
+    def front(self) -> list[str]:
+        return [
+            name for name, owner in self.owner.items() if owner == self.seat and self.targets(name)
+        ]
+
+    def threat(self, name: str, apart_from: str = "") -> float:
+        """The largest army that could attack the territory."""
+        harmless = (self.seat, self.view.neutral)
+        return max(
+            (
+                self.armies[other]
+                for other in self.map.attackers[name]
+                if self.owner[other] not in harmless and other != apart_from
+            ),
+            default=0,
+        )
+
+    def guards(self, name: str) -> int:
+        """The bonus that is lost with the territory."""
+        continent = self.map.continent_of[name]
+        return self.bonus[continent] if self.holder(continent) == self.seat else 0
+
+    def worth(self, name: str) -> float:
+        """What taking the territory is worth by itself, the enemy's dead included."""
+        kills = self.kill_worth[self.owner[name]] * self.armies[name]
+        return _LAND + self.appeal[self.map.continent_of[name]] + kills
+
+    def breaking(self, continent: str) -> float:
+        """What it is worth to deny the continent to the player who holds it."""
+        holder = self.holder(continent)
+        if holder in (None, self.seat, self.view.neutral):
+            return 0.0
+        return _BREAKING * self.bonus[continent] * (0.5 + self.kill_worth[holder])
+
+    def take(self, name: str, armies: float) -> None:
+        shares = self.shares[self.map.continent_of[name]]
+        shares[self.owner[name]] -= 1
+        shares[self.seat] += 1
+        self.owner[name], self.armies[name], self.has_card = self.seat, armies, True
+
+    def rally_point(self) -> str:
+        """Where spare armies do most: with others, and next to what is worth having."""
+
+        def merit(name: str) -> float:
+            near = max(self.appeal[self.map.continent_of[other]] for other in self.targets(name))
+            inside = self.appeal[self.map.continent_of[name]]
+            return (0.2 + near + inside) * (self.armies[name] + 3)
+
+        return max(self.front(), key=merit, default=self.view.held(self.seat)[0])

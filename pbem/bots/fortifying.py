@@ -1,0 +1,50 @@
+"""The end of a turn: bring idle armies to where they can fight."""
+
+from collections import deque
+from collections.abc import Mapping
+
+from pbem.bots.field import Field
+from pbem.rules.orders import BoardOrder, End, Fortify
+from pbem.rules.turn import reachable
+from pbem.rules.view import View
+
+_MOST_MOVES = 20
+
+
+def closing_orders(view: View, placed: Mapping[str, int] | None = None) -> list[BoardOrder]:
+    board = Field(view, placed)
+    own = view.held(view.seat)
+    distance = steps_to_the_front(view)
+    most = 1 if view.options.fortify_moves == "one" else _MOST_MOVES
+
+    def need(name: str) -> tuple[int, float]:
+        guarding = board.guards(name) * max(0, board.threat(name) + 1 - board.armies[name])
+        return -distance.get(name, len(own)), guarding + board.armies[name]
+
+    idle = [name for name in own if board.armies[name] > 1 and distance.get(name)]
+    moves: list[BoardOrder] = []
+    for source in sorted(idle, key=lambda name: -board.armies[name])[:most]:
+        within_reach = reachable(view.map, view.options, set(own), source)
+        target = max((name for name in own if name in within_reach), key=need)
+        moves.append(Fortify(source, target, "all"))
+        board.armies[target] += board.armies[source] - 1
+        board.armies[source] = 1
+    return moves if moves and most == 1 else [*moves, End()]
+
+
+def steps_to_the_front(view: View) -> dict[str, int]:
+    """For each own territory that has a way there; 0 for those that can attack."""
+    owner = view.owner
+    distance = {
+        name: 0
+        for name in view.held(view.seat)
+        if any(owner[other] != view.seat for other in view.map.borders[name])
+    }
+    queue = deque(distance)
+    while queue:
+        name = queue.popleft()
+        for other in view.map.attackers[name]:
+            if owner[other] == view.seat and other not in distance:
+                distance[other] = distance[name] + 1
+                queue.append(other)
+    return distance

@@ -1,0 +1,67 @@
+"""The things worth going out of one's way for: continents, broken continents, and eliminations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pbem.bots.estimates import expected_loss
+from pbem.bots.field import Field
+from pbem.bots.routes import Route, route_through, with_approaches
+
+_ELIMINATION = 4.0
+_VICTORY = 1000.0
+_LEAST_CHANCE = 0.45
+_MOST_CONTINENTS = 8
+
+
+@dataclass(frozen=True)
+class Mission:
+    route: Route
+    gain: float
+
+
+def best_mission(board: Field, pool: int) -> Mission | None:
+    """The mission with most to gain, given armies still to place."""
+    best = None
+    for goals, prize in _aims(board, pool):
+        route = route_through(board, goals, pool)
+        if route and route.chance >= _LEAST_CHANCE:
+            card = 0 if board.has_card else board.card_worth
+            gain = route.chance * (prize + sum(map(board.worth, goals))) + card - route.loss
+            if gain > (best.gain if best else 0):
+                best = Mission(route, gain)
+    return best
+
+
+def _aims(board: Field, pool: int) -> Iterator[tuple[list[str], float]]:
+    """Territories to take together, and the prize for doing so."""
+    front = board.front()
+    if not front:
+        return
+    force = pool + sum(board.armies[name] - 1 for name in front)
+    strongest = [max(front, key=board.armies.__getitem__)]
+
+    def cost(names: list[str]) -> float:
+        return sum(expected_loss(board.armies[name]) + 1 for name in names)
+
+    def ways(goals: list[str], prize: float) -> Iterator[tuple[list[str], float]]:
+        if goals and cost(goals) <= force:
+            direct = with_approaches(board, front, goals)
+            yield direct, prize
+            if (by_main_army := with_approaches(board, strongest, goals)) != direct:
+                yield by_main_army, prize
+
+    rivals = [seat for seat in board.view.alive if seat != board.seat]
+    for seat in rivals:
+        cards = board.view.card_counts[seat] * board.card_worth
+        prize = _VICTORY if len(rivals) == 1 else _ELIMINATION + cards
+        yield from ways([name for name, owner in board.owner.items() if owner == seat], prize)
+    open_to_us = [c for c in board.bonus if board.bonus[c] and board.holder(c) != board.seat]
+    for continent in sorted(open_to_us, key=lambda c: -board.appeal[c])[:_MOST_CONTINENTS]:
+        missing = [name for name in board.map.members[continent] if not board.is_own(name)]
+        yield from ways(missing, board.prize(continent) + board.breaking(continent))
+    for continent in sorted(open_to_us, key=lambda c: -board.breaking(c))[:_MOST_CONTINENTS]:
+        if prize := board.breaking(continent):
+            names = board.map.members[continent]
+            gates = [n for n in names if any(o not in names for o in board.map.attackers[n])]
+            for gate in sorted(gates, key=board.armies.__getitem__)[:2]:
+                yield from ways([gate], prize)

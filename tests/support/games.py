@@ -1,0 +1,67 @@
+"""Seeded games for tests, played straight through the engine."""
+
+import random
+from functools import cache
+
+from pbem.bots import next_orders
+from pbem.maps import load_map
+from pbem.presets import load_rules
+from pbem.rules import setup
+from pbem.rules.dice import Keyring
+from pbem.rules.engine import run_orders
+from pbem.rules.map import FIGURES, Continent, Map, Territory
+from pbem.rules.play import Play
+from pbem.rules.review import review
+from pbem.rules.state import State
+from pbem.rules.view import view_of
+
+
+@cache
+def world():
+    return load_map("world").map
+
+
+def rules(preset="classic", **changes):
+    return load_rules(preset, changes)[1]
+
+
+def seeded_keys(seed):
+    return Keyring(random.Random(seed).randbytes, {}, [])
+
+
+def new_game(options, players, seed=0, board=None, position=None):
+    play = Play(State(board or world(), options), seeded_keys(seed))
+    setup.start(play, players, position)
+    return play
+
+
+def batches(play, player=next_orders):
+    """Play on, and yield the seat and orders of each batch once it has run."""
+    while play.state.stage != "over":
+        seat = min(play.state.to_move)
+        orders = player(view_of(play.state, seat))
+        checked = review(play.state, seat, orders)
+        assert orders and not checked.problems, (orders, checked.problems)
+        run_orders(play, seat, checked.orders)
+        yield seat, orders
+
+
+def grid(width, height, one_way=False):
+    """A map of squares, with a continent for each row. One-way borders lead east, and round."""
+
+    def borders(x, y):
+        east = [((x + 1) % width, y)]
+        west = [] if one_way else [((x - 1) % width, y)]
+        return tuple(
+            f"T{a}x{b}" for a, b in [*east, *west, (x, y - 1), (x, y + 1)] if 0 <= b < height
+        )
+
+    return Map(
+        "grid",
+        tuple(
+            Territory(f"T{x}x{y}", f"Row{y}", borders(x, y), FIGURES[(x + y) % 3])
+            for y in range(height)
+            for x in range(width)
+        ),
+        tuple(Continent(f"Row{y}", width // 2) for y in range(height)),
+    )
