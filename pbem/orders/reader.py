@@ -13,8 +13,9 @@ from pbem.orders.requests import Command, NewGame, Show
 from pbem.orders.talk import TALK_VERBS, Talk, read_talk
 from pbem.orders.vocabulary import BOARD_VERBS
 from pbem.orders.words import QUOTES, clean, folded_words, shorten, without_bullet
-from pbem.orders.wrapping import continues, ends_sentence, overflows
+from pbem.orders.wrapping import continues, ends_sentence, overflows, resembles_ending
 from pbem.rules.map import Map
+from pbem.rules.orders import Attack
 
 _SEMICOLON = re.compile(r"[;；](?!-?\))")
 # Footers have these on lines of their own, so they say nothing about the lines before them.
@@ -196,7 +197,10 @@ class _Mail:
             if not line.is_chat or line.text.startswith(">"):
                 continue
             body = without_bullet(clean(line.text))
-            if new_game and is_game_field(body):
+            before = (meant[at - 1] if at else None) or ()
+            if any(isinstance(order, Attack) for order in before) and resembles_ending(body):
+                self.lines[at] = replace(line, mistake=Mistake("malformed", {"order": "attack"}))
+            elif new_game and is_game_field(body):
                 self.lines[at] = replace(line, mistake=Mistake("malformed", {"order": "new game"}))
             elif at < last and (named := names.mentioned(folded_words(body.replace('"', " ")))):
                 mistake = Mistake("chat-names-territory", {"territory": named})

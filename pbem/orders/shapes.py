@@ -93,4 +93,6 @@ def _names_in(typed: Words, words: Words, names: Names) -> list[Name]:
     if name.candidates or name.likely or len(typed) == 1:
         return [name]
     cuts = sorted({0, len(typed), *chain.from_iterable(names.spans(words))})
+    if len(cuts) == 2 and len(words[0]) > 4 and names.find(typed[:1]).likely:
+        cuts.insert(1, 1)  # A misspelt name and some more words, as in `Ukrane now`.
     return [names.find(typed[start:end]) for start, end in pairwise(cuts)]

@@ -7,8 +7,9 @@ from pbem.orders.line import LineReader, first_word
 from pbem.orders.names import names_on
 from pbem.orders.phrases import PHRASES, phrase_of
 from pbem.orders.shapes import shape_of
-from pbem.orders.vocabulary import BOARD_VERBS, KEYWORDS
-from pbem.orders.words import fold, folded_words, split_words
+from pbem.orders.typos import closest, is_slip
+from pbem.orders.vocabulary import BOARD_VERBS, KEYWORDS, ROLLS
+from pbem.orders.words import fold, folded_words, number, split_words
 
 # Clients wrap at 70 to 78 columns; RFC 5322 section 2.1.1 recommends no more than 78.
 _NARROWEST, _WIDEST = 70, 80
@@ -80,6 +81,22 @@ def continues(reader: LineReader, head: str, tail: str) -> bool | None:
         listed = len(shape.names) > 1 or shape.symbols == "y"
         return listed or (None if names.mentioned(words) else False)
     return False
+
+
+def resembles_ending(body: str) -> bool:
+    """Whether a line under an attack is a flawed try at an ending, like `untill 4 left`."""
+    words = folded_words(body)
+    if not 1 <= len(words) <= 6:
+        return False
+    if words[0] in ROLLS:
+        return words[1:2] not in (("again",), ("more",), ("upon",), ("a",), ("you",))
+    if len(words) == 1:
+        return is_slip(words[0], "once") or is_slip(words[0], "twice")
+    if number(words[0]) is not None:
+        return len(words) == 2 and closest(words[1], ("times", "rolls", "dice")) is not None
+    counted = number(words[1]) is not None or words[1] in ("all", "min")
+    verb = closest(words[0], ("until", "leave", "move", "with"))
+    return counted and verb is not None and (verb, words[1]) != ("with", "all")
 
 
 def _fits(reader: LineReader, head: str, tail: str) -> bool:
