@@ -1,13 +1,18 @@
 """The filters that every template may use."""
 
+import html
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 from typing import Any
+
+from markupsafe import Markup
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_escaped = lru_cache(maxsize=4096)(html.escape)
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
@@ -58,9 +63,9 @@ def series(items: Iterable[Any], word: str = "and") -> str:
     return f"{', '.join(others)} {word} {last}" if others else last
 
 
-def holdings(held: Iterable[tuple[str, int]]) -> str:
-    """`Ural 3, Siberia 1`."""
-    return ", ".join([f"{name} {armies}" for name, armies in held])
+def holdings(held: Iterable[tuple[str, int]]) -> Markup:
+    """`Ural 3, Siberia 1`, with each number in bold and on the same line as its name."""
+    return Markup(", ".join([f"{_escaped(name)}&nbsp;<b>{n}</b>" for name, n in held]))
 
 
 FILTERS: dict[str, Callable[..., str]] = {

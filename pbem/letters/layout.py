@@ -11,15 +11,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pbem.letters import plain
-from pbem.orders import could_be_order
 
-HTML_BUDGET = 48_000
-"""Bytes of body. With the page around it and its transfer encoding, a letter stays under 60 KB."""
+HTML_BUDGET = 55_000
+"""Bytes of body as sent. With the page around it, a letter's HTML stays under 60 KB."""
 
-_BLOCK = re.compile(r'<(h[23]|p|li|tr|figure)(?: class="([\w-]+)")?>(.*?)</\1>', re.DOTALL)
-_CELL = re.compile(r"<t[hd]>(.*?)</t[hd]>")
+_BLOCK = re.compile(r'<(h[23]|p|li|tr|figure)(?: class="([\w-]+)")?>((?:[^<]++|<(?!/\1>))*+)</\1>')
+_CELL = re.compile(r"<t[hd]>((?:[^<]++|<(?!/t[hd]>))*+)</t[hd]>")
 _UNSPOKEN = re.compile(r"<span aria-hidden[^>]*>[^<]*</span>|<[^>]*>")
-_SECTION = re.compile(r"(?=<h2>|<figure>)")
+_SECTION = re.compile(r"<(?=h2>|figure>)")
 _LONGEST_CACHED = 1500
 
 
@@ -40,7 +39,8 @@ class Section(NamedTuple):
 
 def plain_text(markup: str) -> str:
     text = _UNSPOKEN.sub("", markup) if "<" in markup else markup
-    return html.unescape(text).strip(" ")
+    text = text.replace("&nbsp;", "\xa0").strip(" ")
+    return html.unescape(text) if "&" in text else text
 
 
 class Layout:
@@ -54,7 +54,8 @@ class Layout:
     def both(self, markup: str, known: dict[Any, Any]) -> tuple[str, str]:
         """The text and the HTML. `known` keeps the sections for letters that have the same."""
         sections = []
-        for source in _SECTION.split(markup):
+        opening, *rest = _SECTION.split(markup)
+        for source in [opening, *("<" + section for section in rest)]:
             if (section := known.get((self, source))) is None:
                 section = known[self, source] = self._section(source)
             if section.blocks:
@@ -72,40 +73,45 @@ class Layout:
             if block := make(kind, inner):
                 blocks.append(block)
         markup = self._html(blocks)
-        return Section(blocks, self._text(blocks), markup, len(markup.encode()))
+        return Section(blocks, self._text(blocks), markup, _sent_size(markup))
 
     def _block(self, kind: str, inner: str) -> Block | None:
         inner = plain.clean(inner)
         if not inner:
             return None
+        if kind not in self._text_styles or kind not in self._html_styles:
+            raise LookupError(f'page.txt and page.html must both have a block called "{kind}".')
         style, form = self._text_styles[kind], self._html_styles[kind]["each"]
         if kind == "figure":
             return Block(kind, "", form.format(inner))
-        cells = _CELL.findall(inner) if inner.startswith("<t") else None
-        parts = cells or inner.split("<br>")
-        quote = style.get("code", '"')
-        spoken = [plain_text(p.replace("<code>", quote).replace("</code>", quote)) for p in parts]
-        shown = [self._styled(part, text) for part, text in zip(parts, spoken, strict=True)]
-        markup = form.format(*shown) if cells else form.format("<br>".join(shown))
+        cells = _CELL.findall(inner) if inner.startswith("<t") else [inner]
+        quote, between = style.get("code", '"'), style.get("br", "\n")
+        spoken, shown = [], []
+        for cell in cells:
+            lines = [self._line(line, quote) for line in cell.split("<br>")]
+            spoken.append(between.join([text for text, _ in lines]))
+            shown.append("<br>".join([markup for _, markup in lines]))
         if style.get("aligned"):
-            return Block(kind, "", markup, tuple(spoken))
-        first, later = style.get("first", ""), style.get("later", "")
-        lines = []
-        for text in [style["each"].format(*spoken)] if "each" in style else spoken:
-            lines += plain.wrapped(text, first, later)
+            return Block(kind, "", form.format(*shown), tuple(spoken))
+        first, later, rows = style.get("first", ""), style.get("later", ""), []
+        for text in style.get("each", "{}").format(*spoken).split("\n"):
+            rows += plain.wrapped(text, first, later, style.get("break", " "))
             first = later
-        return Block(kind, "\n".join(lines), markup)
+        return Block(kind, "\n".join(rows), form.format(*shown))
 
-    def _styled(self, markup: str, text: str) -> str:
-        """With inline styles, and harmless when a client turns it back into text."""
+    def _line(self, markup: str, quote: str) -> tuple[str, str]:
+        """As text, and as styled HTML that stays harmless if a client turns it into text."""
+        text = flattened = plain_text(markup)
         if "<code>" in markup:
-            text = plain_text(markup)
-        if could_be_order(text):
-            markup = html.escape(plain.disarmed(text))
-        elif "<" in markup:
+            text = plain_text(markup.replace("<code>", quote).replace("</code>", quote))
+        if plain.looks_like_order(flattened):
+            calm = plain.without_order_after_semicolon(flattened)
+            markup = markup if calm == flattened else html.escape(calm)
+            markup = plain.GOES_ON * plain.looks_like_order(calm) + markup
+        if "<" in markup:
             for tag, styled in self._inline:
                 markup = markup.replace(tag, styled)
-        return markup
+        return text, markup
 
     def _text(self, blocks: Sequence[Block]) -> str:
         rows = iter(_aligned([block.cells for block in blocks if block.cells]))
@@ -135,7 +141,7 @@ class Layout:
         fits, too_many = 0, len(blocks)
         while too_many - fits > 1:
             middle = (fits + too_many) // 2
-            if len(self._html([*blocks[:middle], self._cut]).encode()) <= most:
+            if _sent_size(self._html([*blocks[:middle], self._cut])) <= most:
                 fits = middle
             else:
                 too_many = middle
@@ -150,6 +156,13 @@ def _blocks_in(source: str) -> Iterator[tuple[str, str]]:
             yield "p", pieces[at]
         if at + 1 < len(pieces):
             yield pieces[at + 2] or pieces[at + 1], pieces[at + 3]
+
+
+def _sent_size(markup: str) -> int:
+    """In quoted-printable (RFC 2045 section 6.7), where some bytes take three."""
+    size = len(markup.encode())
+    escaped = size - len(markup.encode("ascii", "ignore")) + markup.count("=")
+    return (size + 2 * escaped + markup.count("\n")) * 78 // 75
 
 
 def _fair_share(sizes: list[int]) -> int:

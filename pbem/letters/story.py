@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from pbem.letters.plain import clean
-from pbem.letters.templates import Templates
+from pbem.letters.templates import Templates, shipped_templates
 from pbem.rules.dice import losses
 from pbem.rules.events import Event
 
@@ -141,15 +140,10 @@ def _add_claim(event: Event, entries: list[Any]) -> None:
 
 def describe(event: Event, names: Sequence[str]) -> str:
     """One plain line for any event, secret or not. `names` has one name for each side."""
-    return told(_shipped(), event, names)
+    return told(shipped_templates(), event, names)
 
 
 def told(templates: Templates, event: Event, names: Sequence[str]) -> str:
     macros = templates["events.txt"]
     macro = getattr(macros, event["type"].replace("-", "_"), macros.other)
     return clean(macro(event, names))
-
-
-@cache
-def _shipped() -> Templates:
-    return Templates()

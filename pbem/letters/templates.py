@@ -1,8 +1,10 @@
 """Loads the templates. Each file is a set of macros, and a host's file replaces those it names."""
 
+import re
 import traceback
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from jinja2 import (
@@ -20,74 +22,104 @@ from pbem.letters.filters import FILTERS
 from pbem.resources import TEMPLATES
 
 _SUFFIXES = (".txt", ".html")
+_NOTICES = "notices/"
+_INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _HOST = "host:"
+
+
+class _File:
+    """A file's macros as attributes. It is compiled on first use, to keep commands quick."""
+
+    def __init__(self, load: Callable[[], dict[str, Any]]) -> None:
+        self._load = load
+
+    def __getattr__(self, name: str) -> Any:
+        found = self._load()
+        if name not in found:
+            raise AttributeError(name)
+        setattr(self, name, found[name])
+        return found[name]
 
 
 class Templates:
     def __init__(self, overrides: Path | None = None) -> None:
         self.faults: list[str] = []
         """One line for each of the host's files that could not be used."""
-        self.notices: dict[str, Macro] = {}
-        self._files: dict[str, SimpleNamespace] = {}
         self._paths = dict(_listed(TEMPLATES))
+        self._files = {name: _File(partial(self._merged, name)) for name in self._paths}
+        self._hosts: dict[str, dict[str, Any]] = {}
         self._environment = Environment(
             loader=FunctionLoader(self._source),
             autoescape=select_autoescape(("html",)),
             undefined=StrictUndefined,
         )
         self._environment.filters.update(FILTERS)
-        for name in self._paths:
-            self._files[name] = SimpleNamespace()
+        for name, file in self._files.items():
             # Templates call each other by file name: board.standings, events.conquer.
             if name.startswith("parts/") or name in ("events.txt", "order_help.txt"):
-                self._environment.globals[Path(name).stem] = self._files[name]
-        for name in self._files:
-            self._load(name, name)
+                self._environment.globals[Path(name).stem] = file
         if overrides is not None:
             self._override(overrides)
 
     def __getitem__(self, name: str) -> Any:
         return self._files[name]
 
-    def _source(self, name: str) -> tuple[str, str, None] | None:
-        path = self._paths.get(name)
-        return (files.read_text(path), str(path), None) if path else None
+    @cached_property
+    def notices(self) -> dict[str, Macro]:
+        """The macros of all the files in notices/, the host's over ours."""
+        found = [self._exports(name) for name in self._files if name.startswith(_NOTICES)]
+        found += [exports for name, exports in self._hosts.items() if name.startswith(_NOTICES)]
+        return {key: m for exports in found for key, m in exports.items() if isinstance(m, Macro)}
 
-    def _load(self, name: str, source: str) -> None:
-        module = self._environment.get_template(source).module
-        found = {key: value for key, value in vars(module).items() if not key.startswith("_")}
-        if source != name and not found:
-            raise UserError("It defines no macro. Start from a copy of the shipped file.")
-        if name.startswith("notices/"):
-            self.notices |= {key: m for key, m in found.items() if isinstance(m, Macro)}
-            return
-        for key, value in found.items():
-            ours = getattr(self._files[name], key, None)
-            setattr(self._files[name], key, ours | value if isinstance(ours, dict) else value)
+    def _source(self, name: str) -> tuple[str, str, None] | None:
+        if (path := self._paths.get(name)) is None:
+            return None
+        # Indentation means nothing in a letter, and every letter would have to scan past it.
+        return _INDENT.sub("", files.read_text(path)), str(path), None
+
+    def _exports(self, name: str) -> dict[str, Any]:
+        module = self._environment.get_template(name).module
+        return {key: value for key, value in vars(module).items() if not key.startswith("_")}
+
+    def _merged(self, name: str) -> dict[str, Any]:
+        found = self._exports(name)
+        for key, value in self._hosts.get(name, {}).items():
+            both_tables = isinstance(value, dict) and isinstance(found.get(key), dict)
+            found[key] = found[key] | value if both_tables else value
+        return found
 
     def _override(self, folder: Path) -> None:
         if not folder.is_dir():
             self.faults.append(f"{folder}: no such folder of templates.")
-            return
         for name, path in _listed(folder):
             try:
-                if name not in self._files and not name.startswith("notices/"):
-                    raise UserError(f"No template has this name. {self._similar(name)}")
-                self._paths[_HOST + name] = path
-                self._load(name, _HOST + name)
+                self._hosts[name] = self._host_file(name, path)
             except TemplateSyntaxError as error:
                 self.faults.append(f"{path}, line {error.lineno}: {error.message}")
             except Exception as error:  # A template can raise anything.
                 self.faults.append(f"{path}: {str(error).removeprefix(f'{path}: ')}")
 
-    def _similar(self, name: str) -> str:
-        return files.suggest(name, list(self._files))
+    def _host_file(self, name: str, path: Path) -> dict[str, Any]:
+        if name not in self._files and not name.startswith(_NOTICES):
+            raise UserError(f"No template has this name. {files.suggest(name, self._files)}")
+        self._paths[_HOST + name] = path
+        exports = self._exports(_HOST + name)
+        if not exports:
+            raise UserError("It defines no macro. Start from a copy of the shipped file.")
+        return exports
+
+
+@cache
+def shipped_templates() -> Templates:
+    return Templates()
 
 
 def where_it_failed(error: Exception) -> str:
-    """The line of the template in which the error arose, and the error."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name == "template"]
-    place = f"{frames[-1].filename}, line {frames[-1].lineno}: " if frames else ""
+    """The last line of a template that ran before the error, and the error."""
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if template := frame.f_globals.get("__jinja_template__"):
+            place = f"{template.filename}, line {template.get_corresponding_lineno(line)}: "
     return f"{place}{type(error).__name__}: {error}"
 
 

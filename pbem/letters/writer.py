@@ -16,7 +16,7 @@ from pbem.letters.filters import READER_CLOCK, ReaderClock
 from pbem.letters.illustrations import Picture
 from pbem.letters.layout import Layout, plain_text
 from pbem.letters.letter import Letter, Shared
-from pbem.letters.templates import Templates, where_it_failed
+from pbem.letters.templates import Templates, shipped_templates, where_it_failed
 from pbem.mail.reading import LETTER_END, LETTER_MARK
 
 __all__ = ["Picture", "Writer", "Written"]
@@ -44,7 +44,7 @@ class Writer:
         """What has gone wrong in the host's templates. Each fault is logged once."""
         self._shared: WeakKeyDictionary[GameFacts, Shared] = WeakKeyDictionary()
         self._lock = threading.Lock()
-        self._ours = _Hand(Templates())
+        self._ours = _Hand(shipped_templates())
         self._hosts = None
         if overrides is not None:
             templates = Templates(overrides)
@@ -102,6 +102,8 @@ class _Hand:
         page = templates["page.html"].page(
             letter, plain.disarmed(subject), Markup(html), LETTER_MARK, LETTER_END
         )
+        if 'id="pbem-letter"' not in page or LETTER_END not in page:
+            raise ValueError('The page must keep id="pbem-letter" and the end mark.')
         return Written(
             subject,
             f"{opening}\n\n{text}\n\n{LETTER_END}\n",

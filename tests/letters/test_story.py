@@ -1,0 +1,109 @@
+import hashlib
+import re
+from pathlib import Path
+
+import pytest
+
+import pbem.rules
+from pbem.letters.sample_game import SampleGame
+from pbem.letters.story import Story, describe
+from pbem.letters.templates import shipped_templates
+from pbem.presets import load_rules
+from pbem.rules import dice, engine, setup
+from pbem.rules.orders import Advance, Attack, Claim, Defend, End, Place
+
+NAMES = ["Ada", "Bob", "Cy", "Dee"]
+
+
+def test_every_type_of_event_has_words():
+    source = "".join(path.read_text() for path in Path(pbem.rules.__file__).parent.glob("*.py"))
+    types = set(re.findall(r'emit(?:_secret)?\(\s*"([\w-]+)"', source))
+    assert len(types) > 25
+    macros = shipped_templates()["events.txt"]
+    assert [kind for kind in types if not hasattr(macros, kind.replace("-", "_"))] == []
+
+
+def test_every_event_of_a_game_is_one_line(world):
+    game = SampleGame(world, load_rules("draft"), NAMES)
+    for _ in NAMES:
+        game.run([Claim(("Peru",))])
+    game.change(lambda play: engine.defend(play, 0, Defend(1)))
+    game.change(lambda play: setup.set_hand(play, 1, [0, 42]))
+    game.play_until(400)
+    assert game.state.stage == "over"
+    for event in game.events:
+        assert re.fullmatch(r"[A-Z][^\n{}\[\]]+\.", describe(event, NAMES)), event
+
+
+@pytest.mark.parametrize(
+    ("event", "words"),
+    [
+        ({"type": "timeout", "seat": 1}, "Time ran out for Bob"),
+        ({"type": "stand-in", "seat": 1}, "A stand-in played for Bob."),
+        ({"type": "queued", "seat": 1}, "The orders that Bob had queued"),
+        ({"type": "amend", "territory": "Peru", "seat": 0, "armies": 1}, "Peru to 1 army"),
+        ({"type": "rollback", "to_event": 9, "to_turn": 3}, "back to the start of turn 3"),
+        ({"type": "ruling", "action": "extend", "note": 4}, "a ruling: extend"),
+        ({"type": "from-the-future", "seat": 2}, '"from-the-future" for Cy'),
+        ({"type": "from-the-future"}, '"from-the-future".'),
+    ],
+)
+def test_the_servers_own_events(read, game, event, words):
+    event |= {"turn": 6}
+    assert words in describe(event, NAMES)
+    assert event["type"] == "ruling" or words in read(game.letter("status", 0, story=[event]))
+
+
+def test_a_battle_is_summed_up(world):
+    game = SampleGame(world, load_rules("classic"), NAMES)
+    owners = [0 if name == "Peru" else 1 + at % 3 for at, name in enumerate(world.map.names)]
+    armies = [40 if owner == 0 else 6 for owner in owners]
+    game.change(lambda play: setup.start(play, 4, setup.Position(owners, armies, [])))
+    since = len(game.events)
+    game.run([Place("Peru", 3), Attack("Peru", ("Brazil",), move="min"), Advance(2), End()])
+    (battle,) = Story(game.events[since:]).battles
+    assert (battle.defender_lost, battle.moved_in) == (6, game.state.armies["Brazil"])
+    assert battle.attacker_lost == 43 - game.state.armies["Peru"] - battle.moved_in
+
+
+def test_attacks_on_the_reader_come_first_and_rolls_last(writer, game):
+    victim = next(e["defender"] for e in game.events if e["type"] == "conquer")
+    letter = writer.write(game.letter("status", victim, game.since(1)))
+    headings = re.findall("== (.*) ==", letter.text)
+    assert headings[:2] == ["Attacks on you", "What happened"] and headings[-2] == "Every roll"
+    assert "you lost " in letter.subject
+
+
+def test_every_roll_can_be_checked_from_the_text_alone(writer, read, game):
+    content = game.letter("status", 0, game.since(1))
+    text, checked = read(content), 0
+    keys = re.findall(r"for turn (\d+): ([0-9a-f]{64}) Its commitment was: ([0-9a-f]{64})", text)
+    assert all(hashlib.sha256(bytes.fromhex(k)).hexdigest() == shown for _, k, shown in keys)
+    key_of = {turn: bytes.fromhex(key) for turn, key, _ in keys}
+    for turn, salt, battles in re.findall(r"Turn (\d+), \w+, salt (\w+) (.*?)(?=Turn |==)", text):
+        for first, rolls in re.findall(r"Rolls? (\d+)[^:]*: ([\d, -]+)", battles):
+            for n, roll in enumerate(re.findall(r"\d+-\d+", rolls), int(first)):
+                faces = [int(face) for face in roll.replace("-", "")]
+                assert dice.faces(key_of[turn], n, salt, len(faces)) == faces
+                checked += 1
+    assert checked == sum(event["type"] == "roll" for event in game.events) > 10
+    view = content.view
+    for proof in (view.commitments[0], view.commitments[game.mover], content.game.chain_head):
+        assert f"\n  {proof}\n" in writer.write(content).text
+
+
+def test_what_a_rollback_undid_is_not_told_but_its_keys_are(read, game):
+    victim = next(e["defender"] for e in game.events if e["type"] == "conquer")
+    rollback = {"type": "rollback", "turn": 1, "to_event": game.since(1) - 1, "to_turn": 1}
+    story = [*game.letter("status", victim, game.since(1)).story, rollback]
+    text = read(game.letter("ruling", victim, story=story))
+    assert "Attacks on you" not in text and "Losses" not in text
+    assert "back to the start of turn 1" in text and "before the rollback" in text
+    keys = [event["key"] for event in story if event["type"] == "reveal"]
+    assert len(keys) == 5 and all(key in text for key in keys)
+
+
+def test_history_has_a_line_for_each_turn(read, game):
+    text = read(game.letter("info", 0, view=None, topics=["history"], history=game.events))
+    assert re.findall(r"- Turn (\d+)\.", text) == ["5", "4", "3", "2", "1"]
+    assert all(event["to"] in text for event in game.events if event["type"] == "roll")

@@ -1,0 +1,58 @@
+import pytest
+
+from pbem.letters.writer import Writer
+
+FOOTER = "{% macro footer(letter) %}<p>Café Risk, for {{ letter.reader }}.</p>{% endmacro %}\n"
+
+
+@pytest.fixture
+def override(tmp_path):
+    def writer_with(name, source, encoding="utf-8"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(source.encode(encoding))
+        return Writer(tmp_path)
+
+    return writer_with
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_host_replaces_one_macro_and_keeps_the_rest(override, contents, encoding):
+    writer = override("parts/frame.html", FOOTER.replace("\n", "\r\n"), encoding)
+    letter = writer.write(contents["invitation"])
+    assert "Café Risk, for Ada." in letter.text and "Café Risk, for Ada." in letter.html
+    assert "Do not forward" not in letter.text and "Who plays" in letter.text
+    assert writer.faults == []
+
+
+def test_a_host_restyles_one_kind_of_block(override, contents):
+    writer = override("page.html", """{% set blocks = {"h2": {"each": "<h2 id=mine>{}</h2>"}} %}""")
+    assert "<h2 id=mine>Who plays</h2>" in writer.write(contents["invitation"]).html
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "fault"),
+    [
+        ("parts/frame.html", "\n{% macro footer(letter) %}{{ oops", "frame.html, line 2"),
+        ("parts/frame.html", FOOTER.replace("{{", "\n\n{{ 1/0 }}{{"), "line 3: ZeroDivision"),
+        ("parts/frame.html", FOOTER.replace("reader", "raeder"), "raeder"),
+        ("parts/frame.html", FOOTER.replace("<p>", '<p class="fancy">'), '"fancy"'),
+        ("parts/frame.html", "{% macro footer() %}{% endmacro %}", "footer"),
+        ("parts/frame.html", "Just some words", "defines no macro"),
+        ("parts/fram.html", FOOTER, "parts/frame.html"),
+        ("page.html", "{% set inline = 3 %}", "AttributeError"),
+        ("page.html", "{% macro page(l, h, body, m, e) %}{{ body }}{% endmacro %}", "pbem-letter"),
+    ],
+)
+def test_a_broken_override_falls_back_and_is_logged_once(
+    override, contents, letters, caplog, name, source, fault
+):
+    writer = override(name, source)
+    for _ in range(2):
+        written = writer.write(contents["status"])
+        assert (written.text, written.html) == (letters["status"].text, letters["status"].html)
+    assert len(caplog.messages) == 1 and fault in caplog.messages[0]
+
+
+def test_a_missing_folder_is_logged(tmp_path, contents, caplog):
+    assert Writer(tmp_path / "gone").write(contents["invitation"]).subject
+    assert "no such folder" in caplog.text
