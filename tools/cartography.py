@@ -65,23 +65,25 @@ def place_names(data, shapes, labels):
     routes = _raster(routes, size)
     for territory in sorted(data["territory"], key=lambda t: shapes[t["name"]].area):
         name = territory["name"]
-        text = labels.get(name) or wrapped(name, NAME_SIZE)
+        text = labels.get(name) or wrapped(name)
         box, shape = text_box(text, NAME_SIZE), shapes[name]
         own = _raster([shape.buffer(-2)], size)
         cost = (1 - own) * (1 + 3 * land) + 6 * routes
         x, y = shape.centroid.coords[0]
         badge = 3 * _sums(cost, 36, 34) + _sums(taken, badges.WIDTH + 2, badges.HEIGHT + 2)
-        written = _sums(cost, box.width + 2, box.height) + _sums(taken, box.width + 4, box.height + 4)
+        written = _sums(cost, box.width + 2, box.height) + _sums(
+            taken, box.width + 8, box.height + 4
+        )
         down = int(np.ceil((badges.HEIGHT + box.height) / 2))
         across = int(np.ceil((badges.WIDTH + box.width) / 2))
         options = [(dx, dy, 12 * abs(dx)) for dx in (0, -12, 12, -24, 24) for dy in (down, -down)]
-        options += [(dx, 0, 500) for dx in (across, -across)]
+        options += [(dx, 0, 1200) for dx in (across, -across)]
         best = None
         for dx, dy, penalty in options:
             off_centre = np.hypot(columns + dx / 3 - x, rows + dy / 3 - y)
             total = badge + np.roll(written, (-dy, -dx), (0, 1)) + 8 * off_centre
             row, column = np.unravel_index(total.argmin(), total.shape)
-            score = total[row, column] + penalty + 150 * (dy < 0)
+            score = total[row, column] + penalty + 450 * (dy < 0)
             if best is None or score < best[0]:
                 best = (score, int(column), int(row), dx, dy)
         _, x, y, dx, dy = best
@@ -90,7 +92,10 @@ def place_names(data, shapes, labels):
         if name in labels:
             territory["label"] = text
         territory["outline"] = points_text(p.exterior.coords[:-1] for p in pieces(shape))
-        for cx, cy, w, h in ((x, y, badges.WIDTH, badges.HEIGHT), (x + dx, y + dy, box.width, box.height)):
+        for cx, cy, w, h in (
+            (x, y, badges.WIDTH, badges.HEIGHT),
+            (x + dx, y + dy, box.width, box.height),
+        ):
             taken[(abs(columns - cx) <= w / 2) & (abs(rows - cy) <= h / 2)] = 1e4
 
 

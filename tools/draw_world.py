@@ -27,6 +27,7 @@ from world_geography import (
     OLD_WORLD,
     ROUTES,
     SIZE,
+    STRAITS,
 )
 
 COMMENT = """The classic world. docs/maps.md describes the format.
@@ -94,8 +95,13 @@ def project(shapes, continent_of):
 def tidy(shapes, neighbours):
     """Round off the coasts, drop specks, and share out the land without gaps or overlaps."""
     shapes = {name: shape.buffer(2.4).buffer(-1.6) for name, shape in shapes.items()}
-    land = shapely.union_all(list(shapes.values())).buffer(-1.5).buffer(1.5)
-    land = shapely.MultiPolygon(pieces(land, 110))
+    straits = shapely.transform(shapely.MultiLineString(STRAITS).segmentize(1), bender(OLD_WORLD))
+    land = shapely.union_all(list(shapes.values())) - straits.buffer(6)
+    land = land.buffer(-1.5).buffer(1.5)
+    seas = [Polygon(hole) for part in shapely.get_parts(land) for hole in part.interiors]
+    land = shapely.MultiPolygon(pieces(land, 170)) - shapely.union_all(
+        [sea for sea in seas if sea.area > 250]
+    )
     edges = shapely.union_all([land.boundary, *(shape.boundary for shape in shapes.values())])
     faces = {name: [] for name in shapes}
     for face in shapely.get_parts(shapely.polygonize([edges])):
@@ -103,7 +109,7 @@ def tidy(shapes, neighbours):
         if land.contains(inside):
             faces[min(shapes, key=lambda name: shapes[name].distance(inside))].append(face)
     whole = [shapely.MultiPolygon(pieces(shapely.union_all(own), 40)) for own in faces.values()]
-    shapes = dict(zip(shapes, shapely.coverage_simplify(whole, 1.9), strict=True))
+    shapes = dict(zip(shapes, shapely.coverage_simplify(whole, 2.4), strict=True))
     for name, shape in shapes.items():
         for other in shapes.keys() - neighbours[name] - {name}:
             if name < other and shape.distance(shapes[other]) < 4:
@@ -115,8 +121,8 @@ def sea_routes(shapes):
     def coast(name, near):
         return shapely.shortest_line(shapes[name].boundary, shapely.Point(near)).coords[0]
 
-    west, east = coast("Alaska", (0, 108)), coast("Kamchatka", (SIZE[0], 108))
-    strokes = [[west, (0, 108)], [(SIZE[0], 108), east]]
+    west, east = coast("Alaska", (30, 88)), coast("Kamchatka", (1160, 88))
+    strokes = [arc(west, (0, 70), 4), arc((SIZE[0], 70), east, 4)]
     links = [{"between": ["Alaska", "Kamchatka"], "path": points_text(strokes)}]
     for one, start, other, end, bend in ROUTES:
         stroke = arc(coast(one, start), coast(other, end), bend)

@@ -14,7 +14,7 @@ def head(tip: complex, heading: complex, size: float) -> Stroke:
 
 
 def attack_arrow(stroke: Sequence[complex], conquered: bool, scale: float = 1) -> Stamp:
-    """Broad and solid for a conquest; dotted for an attack that was held off."""
+    """Broad and solid for a conquest; thin and dashed for an attack that was held off."""
     points = resampled(stroke, _STEP)
     size = min((21 if conquered else 15) * scale, max(12, length(points) * 0.7))
     shaft = points[: max(1, len(points) - round(size * 0.7 / _STEP))]
@@ -25,13 +25,13 @@ def attack_arrow(stroke: Sequence[complex], conquered: bool, scale: float = 1) -
         if conquered:
             sketch.line([*shaft[::4], shaft[-1]], 7 * scale + 2 * grow)
         else:
-            for point in shaft[::-5][1:]:
-                sketch.disc(point, 2.6 * scale + grow)
+            for end in range(len(shaft), 1, -8):
+                sketch.line(shaft[max(0, end - 4) : end], 3.4 * scale + 2 * grow)
 
-    return outlined(Box.of([*points, *tip]).grown(5), draw, 1.2, 1.3)
+    return outlined(Box.of([*points, *tip]).grown(5), draw, 1.1, 0)
 
 
-def dashed(sketch: Sketch, stroke: Sequence[complex], width: float = 2.2) -> None:
+def dashed(sketch: Sketch, stroke: Sequence[complex], width: float = 2) -> None:
     points = resampled(stroke, _STEP)
     for start in range(0, len(points) - 1, 5):
         sketch.line(points[start : start + 3], width)

@@ -29,7 +29,7 @@ def prepare(board: Map, art: Art) -> tuple[Plan, Canvas] | None:
     if not points or not all(Box(0, 0, width, height).grown(20).holds(p) for p in points.values()):
         return None
     scale = min(0.85, diagram.scale_for(board))
-    texts = planning.label_texts(board, art, scale)
+    texts = planning.label_texts(board, art)
     footprints = {name: planning.footprint(text, scale) for name, text in texts.items()}
     area = sum(box.width * box.height for box in footprints.values()) / _COVERAGE
     zoom = max(diagram.WIDTH / width, math.sqrt(area / (width * height)))

@@ -61,7 +61,7 @@ def badge(seat: int, text: str, scale: float = 1) -> Stamp:
         if len(text) > 2:
             sketch.polygon(corners, grow)
 
-    stamp = outlined(Box.around(0, (WIDTH - 4) * scale, (HEIGHT - 4) * scale), draw, 1.4, 1)
+    stamp = outlined(Box.around(0, (WIDTH - 4) * scale, (HEIGHT - 4) * scale), draw, 1.3, 0)
     tone = WHITE if style.ink == styles.WHITE else INK
     stamp.tones.paste(tone, mask=text_mask(text, size, stamp.box, centre))
     return stamp

@@ -15,14 +15,14 @@ from PIL import Image, ImageChops, ImageColor, ImageDraw
 from pbem.pictures.geometry import Box, Size, rounded
 from pbem.pictures.styles import DARK, SEAT_STYLES, seat_style
 
-INK, MUTED, PLAIN, WHITE = 0, 2, 6, 11
+# Every further tone makes the file larger, and these few already look smooth.
+INK, MUTED, PLAIN, WHITE = 0, 1, 3, 5
 TONES = WHITE + 1
 
 SEA, UNCLAIMED = 0, 1
 TINT = 2
 STRONG = TINT + len(SEAT_STYLES)
 CONTINENT = STRONG + len(SEAT_STYLES)
-CONTINENT_COLOURS = 256 // TONES - CONTINENT
 
 _SEA_COLOUR, _UNCLAIMED_COLOUR = "#e4eff6", "#fcf9f0"
 _WASH = 150
@@ -35,19 +35,16 @@ def palette(continents: Sequence[str], neutral: int | None, clear: bool = False)
     grounds += [(style.tint, _WASH) for style in styles]
     grounds += [(colour, 255) for colour in (*(style.colour for style in styles), *continents)]
     entries = bytearray()
-    for ground, (colour, opacity) in enumerate(grounds):
-        # A continent's colour fades into the sea, which gives it a smooth edge of its own.
-        lightest = _SEA_COLOUR if ground >= CONTINENT else "#ffffff"
+    for colour, opacity in grounds:
         for tone in range(TONES):
-            end = DARK if tone < PLAIN else lightest
+            end = DARK if tone < PLAIN else "#ffffff"
             share = abs(tone - PLAIN) / (PLAIN if tone < PLAIN else WHITE - PLAIN)
             under = (1 - share) * (opacity / 255 if clear else 1)
+            total = under + share
             pairs = zip(ImageColor.getrgb(colour), ImageColor.getrgb(end), strict=True)
-            entries += bytes(
-                round((a * under + b * share) / (under + share or 1)) for a, b in pairs
-            )
+            entries += bytes(round((a * under + b * share) / (total or 1)) for a, b in pairs)
             if clear:
-                entries.append(round(255 * (under + share)))
+                entries.append(round(255 * total))
     return bytes(entries)
 
 
@@ -116,7 +113,7 @@ def outlined(box: Box, draw: Callable[[Sketch, float], None], rim: float, halo: 
         draw(sketch, grow)
         masks.append(sketch.mask())
     inside, rimmed, whole = masks
-    tones = Image.new("L", whole.size, WHITE)
+    tones = Image.new("L", whole.size, WHITE if halo else INK)
     tones.paste(INK, mask=rimmed)
     tones.paste(PLAIN, mask=inside)
     return Stamp(sketch.corner, tones, whole, solid(rimmed, 230))

@@ -27,7 +27,7 @@ def draw_chart(
     legend.draw_players(canvas, tuple(players), 40)
     _panel(canvas, "Territories", territories, seats, Box(110, 140, 955, 460))
     _panel(canvas, "Armies", armies, seats, Box(110, 590, 955, 910))
-    canvas.stamp(label("Turn", _TEXT, WHITE, INK + 1), complex(532, 980))
+    canvas.stamp(label("Turn", _TEXT, WHITE), complex(532, 980))
     return png(canvas.picture(palette((), neutral)))
 
 
@@ -51,13 +51,13 @@ def _panel(
         return complex(x, frame.bottom - frame.height * value / top)
 
     def write(text: str, centre: complex, size: int = _TEXT) -> None:
-        canvas.stamp(label(text, size, WHITE, INK + (size == _TEXT)), centre)
+        canvas.stamp(label(text, size, WHITE), centre)
 
     write(title, frame.corner + text_box(title, 34).right - 42j, 34)
     for value in range(0, top + 1, step):
         y = round(at(0, value).imag)
         line = (round(frame.left), y - 1, round(frame.right), y + 1)
-        canvas.tones.paste(PLAIN - 1 if value else INK + 1, line)
+        canvas.tones.paste(PLAIN if value else INK, line)
         text = badges.count_text(value)
         write(text, at(0, value) - text_box(text, _TEXT).right - 22)
     for turn in range(0, last + 1, tick_step(last, 7)):
@@ -83,4 +83,4 @@ def _line(canvas: Canvas, points: Stroke, seat: int) -> None:
     def draw(sketch: Sketch, grow: float) -> None:
         sketch.line(points, 5 + 2 * grow)
 
-    canvas.stamp(outlined(Box.of(points).grown(4), draw, 0.9, 1), ground=STRONG + seat)
+    canvas.stamp(outlined(Box.of(points).grown(4), draw, 0.9, 0), ground=STRONG + seat)

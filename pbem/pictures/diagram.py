@@ -3,18 +3,19 @@
 import math
 from collections.abc import Mapping
 
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 from pbem.maps.art import Art
 from pbem.pictures import arrows, spacing
 from pbem.pictures import plan as planning
-from pbem.pictures.canvas import MUTED, PLAIN, TONES, WHITE, Canvas, Sketch, solid
+from pbem.pictures.canvas import MUTED, Canvas, Sketch, solid
 from pbem.pictures.geometry import Box, Size, rounded
 from pbem.pictures.plan import Plan
+from pbem.pictures.untangling import untangled
 from pbem.rules.map import Map
 
 WIDTH = 1200
-_COVERAGE = 0.25
+_COVERAGE = 0.22
 _BENDS = (0, 14, -14, 28, -28, 44, -44, 64, -64, 90, -90)
 
 
@@ -32,12 +33,14 @@ def given_points(board: Map, art: Art) -> dict[str, complex] | None:
 
 def prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
     scale = scale_for(board)
-    texts = planning.label_texts(board, art, scale)
+    texts = planning.label_texts(board, art)
     footprints = {name: planning.footprint(text, scale) for name, text in texts.items()}
     points = given_points(board, art) or spacing.computed_layout(board)
     size = _size(Box.of(points.values()), footprints, len(board.continents))
     points = spacing.spread(points, Box(85, 75, size[0] - 85, size[1] - 95))
     points = spacing.separated(points, footprints, size, 30 * scale)
+    if len(points) <= 150:
+        points = untangled(points, footprints, size, planning.border_pairs(board))
     labels = {n: (text, points[n] + planning.label_drop(text, scale)) for n, text in texts.items()}
     plan = Plan(size, points, labels, scale, keys=("border",))
     canvas = Canvas.blank(size)
@@ -115,7 +118,4 @@ def _patches(
         mask = rough.point([255 * (value == ground) for value in range(256)])
         blurred = mask.filter(ImageFilter.GaussianBlur(11 * plan.scale))
         # Cutting above the middle leaves a strip of sea between neighbours.
-        fade = [min(WHITE, max(PLAIN, WHITE - (value - 150) // 2)) for value in range(256)]
-        inside = solid(blurred, 150)
-        canvas.grounds.paste(ground * TONES, mask=inside)
-        canvas.tones.paste(ImageChops.lighter(blurred.point(fade), canvas.tones), mask=inside)
+        canvas.fill(solid(blurred, 150), ground)

@@ -5,35 +5,38 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageDraw
 
 from pbem.maps.art import Art, parse_outline
 from pbem.pictures import arrows
 from pbem.pictures import plan as planning
-from pbem.pictures.canvas import INK, PLAIN, TONES, UNCLAIMED, WHITE, Canvas, Sketch, solid
+from pbem.pictures.canvas import INK, TONES, UNCLAIMED, Canvas, Sketch, solid
 from pbem.pictures.geometry import Box, Stroke, curve, direction, length, rounded
 from pbem.pictures.plan import Plan, Region
 from pbem.rules.map import Map
 
-_SHALLOWS = 7
-_LEAST_CONTACT = 6
+WIDTH = 900
+"""Wider than a mail's column, and narrow enough to keep the world under 60 KB."""
+_LEAST_ZOOM = 0.75
+_SHALLOWS = 6
+_LEAST_CONTACT = 4
 
 Contacts = dict[tuple[str, str], list[Stroke]]
 
 
 def prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
     assert art.size is not None
-    zoom = max(1, min(1200 / art.size[0], 2400 / art.size[1]))
+    zoom = max(_LEAST_ZOOM, WIDTH / art.size[0])
     size = round(art.size[0] * zoom), round(art.size[1] * zoom)
 
     def strokes(text: str) -> list[Stroke]:
         return [[complex(*point) * zoom for point in ring] for ring in parse_outline(text)]
 
-    plan = Plan(size, {}, {})
-    for name, text in planning.label_texts(board, art, 1).items():
+    plan = Plan(size, {}, {}, min(zoom, 1))
+    for name, text in planning.label_texts(board, art).items():
         place = art.territories[name]
         plan.anchors[name] = at = complex(*rounded(complex(*place.at or (0, 0)) * zoom))
-        below = at + planning.label_drop(text, 1)
+        below = at + planning.label_drop(text, plan.scale)
         plan.labels[name] = (text, complex(*place.label_at) * zoom if place.label_at else below)
         plan.shapes[name] = [[_inside(p, plan) for p in ring] for ring in strokes(place.outline)]
         plan.regions[name] = _region(plan.shapes[name])
@@ -46,10 +49,9 @@ def prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
     _shallows(canvas, plan, {name: grounds[board.continent_of[name]] for name in board.names})
     for region in plan.regions.values():
         canvas.fill(region.mask, UNCLAIMED, region.corner)
-        canvas.shade(region.mask, PLAIN, region.corner)
     contacts = _frontiers(canvas, plan, board)
     busy = _sea_routes(plan, board, contacts)
-    canvas.shade(busy, INK + 1)
+    canvas.shade(busy, INK)
     for region in plan.regions.values():
         busy.paste(60, rounded(region.corner), region.mask)
     given = {n: complex(*p.label_at) * zoom for n, p in art.continents.items() if p.label_at}
@@ -71,22 +73,17 @@ def _region(rings: list[Stroke]) -> Region:
 
 def _shallows(canvas: Canvas, plan: Plan, grounds: Mapping[str, int]) -> None:
     """A band of its continent's colour along every coast."""
-    sketch = Sketch(Box(0, 0, *plan.size))
-    colours = Image.new("L", plan.size)
-    draw = ImageDraw.Draw(colours)
-    rings = [(name, ring) for name, rings in plan.shapes.items() for ring in rings]
-    for _, ring in rings:
-        sketch.polygon(ring, _SHALLOWS)
-    for reach in (_SHALLOWS + 2, _SHALLOWS * 2 // 3, 2):
-        for name, ring in rings:
-            points, ground = [rounded(point) for point in (*ring, ring[0])], grounds[name] * TONES
-            draw.line(points, ground, 2 * reach)
-            for x, y in points:
-                draw.ellipse((x - reach, y - reach, x + reach, y + reach), ground)
-    mask = sketch.mask()
-    fade = ImageChops.invert(mask).point(lambda v: PLAIN + round(v * (WHITE - PLAIN) / 255))
-    canvas.grounds.paste(colours, mask=solid(mask, 26))
-    canvas.tones.paste(fade, mask=solid(mask, 26))
+    draw = ImageDraw.Draw(canvas.grounds)
+    # The narrow pass comes last, so that the nearer coast wins where two bands meet.
+    for reach in (_SHALLOWS, _SHALLOWS // 2):
+        for name, rings in plan.shapes.items():
+            for ring in rings:
+                points = [rounded(point) for point in (*ring, ring[0])]
+                draw.line(points, grounds[name] * TONES, 2 * reach + 1)
+                for x, y in points:
+                    draw.ellipse(
+                        (x - reach, y - reach, x + reach, y + reach), grounds[name] * TONES
+                    )
 
 
 def _frontiers(canvas: Canvas, plan: Plan, board: Map) -> Contacts:
@@ -108,12 +105,12 @@ def _frontiers(canvas: Canvas, plan: Plan, board: Map) -> Contacts:
         for a, b in (edge for ring in rings for edge in pairwise((*ring, ring[0]))):
             middle, aside = (a + b) / 2, 1.5j * direction(b - a)
             other = max({owner(middle + aside), owner(middle - aside)} - {name}, default="")
-            thin.line([a, b], 1.3)
+            thin.line([a, b], 1)
             if other:
                 contacts[name, other].append([a, b])
                 if board.continent_of[other] != board.continent_of[name]:
-                    bold.line([a, b], 4.6)
-    canvas.shade(thin.mask(), INK + 1)
+                    bold.line([a, b], 3.3)
+    canvas.shade(thin.mask(), INK)
     canvas.shade(bold.mask(), INK)
     return contacts
 
@@ -127,7 +124,7 @@ def _sea_routes(plan: Plan, board: Map, contacts: Contacts) -> Image.Image:
         if not plan.route(one, other) and sum(map(length, shared)) < _LEAST_CONTACT:
             plan.routes[one, other] = [_crossing(plan.shapes[one], plan.shapes[other])]
         for stroke in plan.route(one, other):
-            arrows.dashed(sketch, stroke)
+            arrows.dashed(sketch, stroke, 1.6)
             if one_way:
                 arrows.one_way(sketch, stroke, 19)
         if one_way and not plan.route(one, other):

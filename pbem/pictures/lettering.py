@@ -26,9 +26,9 @@ def shortened(text: str, size: int, width: float) -> str:
     return text
 
 
-def wrapped(name: str, size: int) -> str:
+def wrapped(name: str) -> str:
     """The name in short lines, broken at spaces and hyphens."""
-    lines = [""]
+    size, lines = NAME_SIZE, [""]
     for word in name.replace("-", "-\n").replace(" ", " \n").split("\n"):
         if len(lines[-1]) > 2 and font(size).getlength(lines[-1] + word.rstrip()) > size * 5.6:
             lines.append("")

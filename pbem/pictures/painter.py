@@ -13,9 +13,8 @@ from pbem.pictures.scene import Outline, Scene
 from pbem.pictures.styles import SEAT_STYLES
 from pbem.rules.map import Map
 
-_EFFORT = 3
+_EFFORT = 5
 _SEATS = len(SEAT_STYLES)
-# Mostly to the right, so that an attack and its answer do not cover each other.
 _BENDS = (9, 18, -9, 28, -18, 40, -28, -40)
 
 
@@ -27,7 +26,7 @@ class Painter:
         plan = self.plan
         for text, centre in plan.labels.values():
             board.stamp(lettering.label(text, plan.name_size, plan.halo), centre)
-        self.size = (plan.size[0], plan.size[1] + legend.HEIGHT)
+        self.size = (plan.size[0], plan.size[1] + legend.height(plan.size[0]))
         self._board = board
         self._page = Canvas.blank(self.size)
         self._page.paste(board, 0)
@@ -75,7 +74,7 @@ class Painter:
         }
         crossed: dict[str, None] = {}
         for (source, target), (seat, conquered) in latest.items():
-            stamps, names = self._arrow(source, target, conquered)
+            stamps, names = self._arrow(source, target, conquered, (target, source) in latest)
             for stamp in stamps:
                 canvas.stamp(stamp, ground=STRONG + seat % _SEATS)
             crossed |= dict.fromkeys(names)
@@ -83,7 +82,7 @@ class Painter:
             canvas.stamp(self._raised_name(name), self.plan.labels[name][1])
 
     def _make_arrow(
-        self, source: str, target: str, conquered: bool
+        self, source: str, target: str, conquered: bool, answered: bool
     ) -> tuple[list[Stamp], list[str]]:
         """The arrow's stamps, and the names that it crosses."""
         plan = self.plan
@@ -91,6 +90,8 @@ class Painter:
         strokes = plan.route(source, target)
         if len(strokes) > 1:
             strokes = [[start, strokes[0][-1]], [strokes[-1][0], end]]
+        elif answered:  # both keep to their right, so that neither covers the other
+            strokes = [plan.clearest_curve(source, target, (14, 22, 32))]
         elif plan.shapes or not strokes:
             strokes = [plan.clearest_curve(source, target, _BENDS)]
         stamps, crossed = [], []
@@ -98,7 +99,7 @@ class Painter:
             points = resampled(stroke, 3)
             shown = [p for p in points if min(abs(p - start) + 10, abs(p - end)) > 25 * plan.scale]
             # The head must not end up under the target's own name.
-            while len(shown) > 8 and plan.label_box(target).grown(1).holds(shown[-1]):
+            while len(shown) > 5 and plan.label_box(target).grown(1).holds(shown[-1]):
                 shown.pop()
             shown = shown if len(shown) > 1 else [stroke[0], stroke[-1]]
             stamps.append(arrows.attack_arrow(shown, conquered, plan.scale))

@@ -9,11 +9,14 @@ from PIL import Image, ImageStat
 
 from pbem.maps.art import Art
 from pbem.pictures import badges, lettering
-from pbem.pictures.canvas import CONTINENT, CONTINENT_COLOURS, PLAIN, Canvas
+from pbem.pictures.canvas import CONTINENT, PLAIN, Canvas
 from pbem.pictures.geometry import Box, BoxIndex, Size, Stroke, curve, rounded, spiral
 from pbem.rules.map import Map
 
-_PASTELS = ("#f3d9a4", "#f5c3bd", "#b7cff0", "#c3e2b4", "#dcc6ea", "#a9dfdc", "#d8cfc4")
+_PASTELS = (
+    *("#f3d9a4", "#f5c3bd", "#b7cff0", "#c3e2b4", "#dcc6ea", "#a9dfdc"),
+    *("#d8cfc4", "#eeeea6", "#f6cde6", "#f8c79c", "#c3c3f2", "#c6cf9f"),
+)
 _TITLE_SIZE = 22
 
 
@@ -87,11 +90,13 @@ class Plan:
     def _obstacles(self, point: complex, ends: tuple[str, str]) -> int:
         cost = 0 if Box(4, 4, self.size[0] - 4, self.size[1] - 4).holds(point) else 8
         cost += sum(4 for name in self.badge_index.at(point) if name not in ends)
-        return cost + sum(1 if name in ends else 3 for name in self.label_index.at(point))
+        # In a diagram, a badge and its name are one node, and lines may end at either.
+        own = 1 if self.regions else 0
+        return cost + sum(own if name in ends else 3 for name in self.label_index.at(point))
 
 
 def name_size(scale: float) -> int:
-    return max(13, round(lettering.NAME_SIZE * scale))
+    return max(12, round(lettering.NAME_SIZE * scale))
 
 
 def label_drop(text: str, scale: float) -> complex:
@@ -105,10 +110,9 @@ def footprint(text: str, scale: float) -> Box:
     return name.joined(Box.around(0, badges.WIDTH * scale, badges.HEIGHT * scale))
 
 
-def label_texts(board: Map, art: Art, scale: float) -> dict[str, str]:
+def label_texts(board: Map, art: Art) -> dict[str, str]:
     given = {name: place.label for name, place in art.territories.items()}
-    size = name_size(scale)
-    return {name: given.get(name) or lettering.wrapped(name, size) for name in board.names}
+    return {name: given.get(name) or lettering.wrapped(name) for name in board.names}
 
 
 def border_pairs(board: Map) -> list[tuple[str, str, bool]]:
@@ -124,14 +128,14 @@ def border_pairs(board: Map) -> list[tuple[str, str, bool]]:
 
 def colour_continents(plan: Plan, board: Map, art: Art) -> dict[str, int]:
     """Each continent's ground. Where colours must repeat, neighbours get different ones."""
-    plan.colours = list(_PASTELS[:CONTINENT_COLOURS])
+    plan.colours = list(_PASTELS)
     chosen: dict[str, int] = {}
     for index, (continent, members) in enumerate(board.members.items()):
-        if index < CONTINENT_COLOURS and continent in art.continents:
+        if index < len(_PASTELS) and continent in art.continents:
             plan.colours[index] = art.continents[continent].colour or plan.colours[index]
         near = (o for name in members for o in (*board.borders[name], *board.attackers[name]))
         taken = {chosen.get(board.continent_of[other]) for other in near}
-        turn = [(index + step) % CONTINENT_COLOURS for step in range(CONTINENT_COLOURS)]
+        turn = [(index + step) % len(_PASTELS) for step in range(len(_PASTELS))]
         chosen[continent] = next((colour for colour in turn if colour not in taken), turn[0])
     return {continent: CONTINENT + colour for continent, colour in chosen.items()}
 
@@ -166,7 +170,7 @@ def _free_spot(
     area = Box.of(own).grown(170)
     spacing = max(12, max(area.width, area.height) / 45)
     best: tuple[float, complex] | None = None
-    tries = 2000 if len(plan.colours) * 4 > len(plan.titles) else 300
+    tries = 2000 if len(plan.titles) < 40 else 300
     for point in islice(spiral(area.centre, spacing), tries):
         spot = box.moved(point).grown(4)
         indexes = (plan.badge_index, plan.label_index, taken)
@@ -185,7 +189,7 @@ def _free_spot(
 
 def draw_edge_notes(canvas: Canvas, plan: Plan) -> None:
     """Say where each line that leaves the picture leads, if there is room."""
-    size = plan.name_size - 2
+    size = max(12, plan.name_size - 2)
     for (one, other), strokes in plan.routes.items():
         for edge, name in ((strokes[0][-1], other), (strokes[-1][0], one)) if strokes[1:] else ():
             text = lettering.shortened(f"to {name}", size, 160)
@@ -194,9 +198,8 @@ def draw_edge_notes(canvas: Canvas, plan: Plan) -> None:
             for rise in (-14, 14, -28, 28, -42, 42):
                 box = lettering.text_box(text, size, complex(x, edge.imag + rise))
                 near = plan.badge_index.overlapping(box) + plan.label_index.overlapping(box)
-                if box.within(plan.size) and not near + [
-                    *filter(box.overlaps, plan.titles.values())
-                ]:
+                near += [title for title, other in plan.titles.items() if other.overlaps(box)]
+                if box.within(plan.size) and not near:
                     plan.titles[f"{one}; {other}; {name}"] = box
-                    canvas.stamp(lettering.label(text, size, tone=1), box.centre)
+                    canvas.stamp(lettering.label(text, size), box.centre)
                     break
