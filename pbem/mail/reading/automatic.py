@@ -10,15 +10,16 @@ from pbem.mail.reading.fields import Fields
 
 Automatic = Literal["bounce", "auto-reply", "list"]
 
-_DAEMON = re.compile(r'(?:^|[<"\s])mail(?:er)?[-_ .]?daemon(?:$|[@>"\s])|^<>$', re.I)
+_DAEMON = re.compile(r"(?:^|[<\s])mail(?:er)?[-_.]?daemon(?:@|[^@]*$)|<>$", re.I)
 # People do write from these, so they count only together with another sign.
 _OFFICE = re.compile(
     r'(?:^|[<"\s])(?:post[-_.]?master|no[-_.]?reply|do[-_.]?not[-_.]?reply)@'
     r"|mail delivery (?:sub)?system|microsoftexchange[0-9a-f]{32}@",
     re.I,
 )
+_TAG = r"(?:\[[^\]]{1,20}\])?\W{0,3}"  # gateways add the likes of [EXTERNAL]
 _FAILURE_SUBJECT = re.compile(
-    r"\W{0,3}(?:undeliver(?:able|ed)|returned mail|failure notice|failed delivery|non.?delivery"
+    _TAG + r"(?:undeliver(?:able|ed)|returned mail|failure notice|failed delivery|non.?delivery"
     r"|(?:mail |message |email )?delivery (?:status|fail|has failed|notification|report|delayed)"
     r"|mail (?:system error|failure|failed)|warning: (?:message|could not send)|delayed mail"
     r"|unzustellbar|non remis|non recapitabile|no se puede entregar|onbestelbaar"
@@ -27,7 +28,7 @@ _FAILURE_SUBJECT = re.compile(
     re.I,
 )
 _AUTO_REPLY_SUBJECT = re.compile(
-    r"\W{0,3}(?:auto(?:matic|mated)?[- ]?(?:reply|respon\w+|svar|antwort)"
+    _TAG + r"(?:auto(?:matic|mated)?[- ]?(?:reply|respon\w+|svar|antwort)"
     r"|out of (?:the )?office(?: auto.?reply| reply| re)?\s?[:(]|auto\s?:|vacation (?:reply|notice)"
     r"|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática"
     r"|risposta automatica|resposta automática|automatisch antwoord|automatiskt? svar"

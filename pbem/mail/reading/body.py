@@ -54,7 +54,7 @@ def _body_parts(part: Part) -> list[Part]:
     if not part.children:
         return [part] if part.is_body_text else []
     if part.type == "multipart/alternative":
-        return _best([found for child in part.children if (found := _body_parts(child))])
+        return _best([each for child in part.children if (each := _body_parts(child))])
     if part.type == "multipart/signed":
         return _body_parts(part.children[0])
     # Apple Mail goes on with the text after a picture or file. Other later texts are attachments.

@@ -38,7 +38,7 @@ _DELAY = re.compile(
 )
 _QUOTA = re.compile(
     r"quota|(?:mailbox|mail ?folder|inbox) (?:is )?full|out of storage|insufficient (?:\w+ )?"
-    r"(?:storage|space)|mailbox size limit|メールボックスが一杯"
+    r"(?:storage|space)|mailbox size limit|mailbox exceeded|メールボックスが一杯"
 )
 _POLICY = re.compile(
     r"\bspam\b|\bblocked\b|(?:black|block) ?list|\bpolicy\b|\bdmarc\b|\bspf\b|reputation"
@@ -92,9 +92,10 @@ def reports_failure(root: Part, bounce: Bounce) -> bool:
     parts = [leaf for leaf in root.leaves() if is_evidence(leaf)][:_READ_PARTS]
     if any(part.type.endswith("delivery-status") for part in parts):
         return True
-    return bounce.status is not None and any(
-        part.type in _RETURNED_TYPES or _SMTP_REPLY.search(part.text(READ_BYTES)) for part in parts
-    )
+    texts = [part.text(READ_BYTES) for part in parts]
+    has_reason = bounce.bad_mailbox or any(bounce.status in _CODE.findall(text) for text in texts)
+    has_original = any(part.type in _RETURNED_TYPES for part in parts)
+    return has_reason and (has_original or any(_SMTP_REPLY.search(text) for text in texts))
 
 
 def _diagnose(notice: str) -> tuple[str | None, bool]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-MAX_HEADER_BYTES = 256_000
+MAX_HEADER_BYTES = 256_000  # of the mail and its parts together
 MAX_MIME_DEPTH = 20
 MAX_PARTS = 500
 MAX_LINES = 500_000  # in the body, quoted ones included

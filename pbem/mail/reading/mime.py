@@ -12,7 +12,7 @@ from email.message import Message
 
 from pbem.mail.reading.charsets import decode_text
 from pbem.mail.reading.fields import Fields, decode_base64
-from pbem.mail.reading.limits import MAX_MIME_DEPTH, MAX_PARTS, Unreadable
+from pbem.mail.reading.limits import MAX_HEADER_BYTES, MAX_MIME_DEPTH, MAX_PARTS, Unreadable
 from pbem.mail.reading.smime import signed_content
 
 _PARAMETER = re.compile(r';\s*+([\w-]++)[*\d]*+\s*+=\s*+(?:"([^"]*+)|([^;\s]*+))')
@@ -81,16 +81,18 @@ def parse(raw: bytes, fields: Fields) -> Part:
 class _Parser:
     def __init__(self) -> None:
         self.parts = 0
+        self.header_bytes = 0
 
     def part(
         self, raw: bytes, start: int, end: int, fields: Fields, depth: int, within: str = ""
     ) -> Part:
         self.parts += 1
+        self.header_bytes += fields.body_start - start
         if depth > MAX_MIME_DEPTH:
             raise Unreadable("too-deep")
         if self.parts > MAX_PARTS:
             raise Unreadable("too-many-parts")
-        if fields.too_long:
+        if fields.too_long or self.header_bytes > MAX_HEADER_BYTES:
             raise Unreadable("too-long")
         kind = fields.keyword("content-type").partition(" ")[0]
         if "/" not in kind:
@@ -124,12 +126,16 @@ def _pieces(part: Part) -> Iterator[tuple[int, int]]:
     delimiter = b"\n--" + boundary
     opened = None
     at = start
+    near_misses = 0
     while (found := raw.find(delimiter, at, part.end)) >= 0:
         at = found + len(delimiter)
         line_end = raw.find(b"\n", at, part.end)
         line_end = part.end if line_end < 0 else line_end
         rest = raw[at:line_end].strip()
         if rest not in (b"", b"--"):
+            near_misses += 1
+            if near_misses > 10 * MAX_PARTS:
+                raise Unreadable("too-many-parts")
             continue
         if opened is not None:
             yield opened, max(opened, found - (raw[found - 1] == ord("\r")))

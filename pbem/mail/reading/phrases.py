@@ -46,11 +46,12 @@ LABELS = {
 
 # A line that starts with one of these and names a device or an app is a stock signature.
 SENT = (
-    "sent|get|from my|envoyé|obtenir|télécharger|gesendet|von meinem|diese nachricht wurde|enviado"
+    r"sent (?:from|with|via|using|by)|get \S+ for|from my|envoyé|obtenir|télécharger"
+    "|gesendet|von meinem|diese nachricht wurde|enviado"
     "|obtener|obter|inviato|verzonden|verstuurd|sendt|skickat|lähetetty|wysłane|odesláno"
     "|отправлено|надіслано|发自|從我的|从我的|iphoneから|ipadから"
 )
 DEVICE = (
     "phone|ipad|ipod|android|blackberry|galaxy|samsung|huawei|xperia|pixel|mobil|móvil|celular"
-    "|tablet|outlook|mail|windows|thunderbird|typeapp|spark|superhuman|device|cell|sent from my"
+    "|ios|tablet|outlook|mail|windows|thunderbird|typeapp|spark|superhuman|device|cell|sent from my"
 )

@@ -1,6 +1,7 @@
 """The lines with which a client announces a quote: attributions, separators and header blocks."""
 
 import re
+from typing import Literal, NamedTuple
 
 from pbem.mail.reading import phrases
 
@@ -11,6 +12,7 @@ LETTER_END = "[pbem] End of letter."
 _LONGEST = 400
 _MAX_WRAPPED = 4
 _MAX_BLOCK = 16
+_MAX_SEPARATORS = 4
 
 _CLOCK = re.compile(r"(?<![\d.])\d{1,2}[:.h]\d\d(?!\d)")
 _DAY = re.compile(r"(?<!\d)(?:(?:19|20)\d\d(?!\d)|\d{1,2}[/.]\d{1,2}[/.]\d\d)")
@@ -35,14 +37,27 @@ _LABEL = re.compile(r"\*?([^\W\d][\w -]{0,24}?) ?\*?[:：]")
 _KINDS = {label: kind for kind, labels in phrases.LABELS.items() for label in labels.split("|")}
 
 
-def quote_header_end(lines: list[str], at: int) -> int | None:
-    """If a quote's header starts at lines[at], the index after it. The lines are stripped."""
-    if _is_separator(lines, at):
-        following = next_filled(lines, at + 1)
-        while following < len(lines) and _is_separator(lines, following):
-            at, following = following, next_filled(lines, following + 1)
-        return _block_end(lines, following) or at + 1
-    return _block_end(lines, at) or attribution_end(lines, at)
+class QuoteHeader(NamedTuple):
+    end: int  # the index of the line after it
+    style: Literal["attribution", "separator", "block"]  # of its last piece
+
+
+def quote_header(lines: list[str], at: int) -> QuoteHeader | None:
+    """The header of a quote, if one starts at lines[at]. The lines are stripped."""
+    separator = None
+    # Several can stand for one quote: Outlook's rule and its box each count as one in HTML.
+    for _ in range(_MAX_SEPARATORS):
+        if at == len(lines) or not _is_separator(lines, at):
+            break
+        separator = QuoteHeader(at + 1, "separator")
+        at = next_filled(lines, at + 1)
+        if at < len(lines) and RULE.fullmatch(lines[at]):
+            at = next_filled(lines, at + 1)
+    if end := _block_end(lines, at):
+        return QuoteHeader(end, "block")
+    if at < len(lines) and (end := _attribution_end(lines, at)):
+        return QuoteHeader(end, "attribution")
+    return separator
 
 
 def next_filled(lines: list[str], at: int) -> int:
@@ -102,10 +117,11 @@ def _block_end(lines: list[str], at: int) -> int | None:
     # In an unknown language: an author, then the moment of sending, then at least one more field.
     has_author = bool(_ADDRESS.search(fields[0][1])) or (at > 0 and bool(RULE.match(lines[at - 1])))
     is_dated = len(fields) > 2 and _DAY.search(fields[1][1]) and _CLOCK.search(fields[1][1])
-    return end if has_author and is_dated and "from" not in kinds else None
+    looks_typed = any(line[0].islower() or line.endswith(":") for _, line in fields)
+    return end if has_author and is_dated and not looks_typed and "from" not in kinds else None
 
 
-def attribution_end(lines: list[str], at: int) -> int | None:
+def _attribution_end(lines: list[str], at: int) -> int | None:
     """`On DATE, NAME wrote:`, which the client may have wrapped."""
     text = lines[at]
     if len(text) > _LONGEST:

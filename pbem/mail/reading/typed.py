@@ -4,14 +4,15 @@ import re
 
 from pbem.mail.reading import phrases
 from pbem.mail.reading.limits import MAX_TYPED_CHARS, Unreadable
+from pbem.mail.reading.marks import mend_quote_marks
 from pbem.mail.reading.plain import without_armour
 from pbem.mail.reading.quote_headers import (
     LETTER_END,
     LETTER_MARK,
     RULE,
-    attribution_end,
+    QuoteHeader,
     next_filled,
-    quote_header_end,
+    quote_header,
 )
 
 _QUOTE_MARKS = (">", "|", "＞")
@@ -19,7 +20,6 @@ _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _STOCK_SIGNATURE = re.compile(rf"[(<\[*_]*(?=(?:{phrases.SENT})).*(?:{phrases.DEVICE})", re.I)
 _LINK_TARGET = re.compile(r"(?<=\w)<(?:mailto|tel):[^<>\s]*>|\[(?:cid:|image: )[^\[\]]*\]")
-_NARROWEST_WRAP, _WIDEST_WRAP = 70, 80
 # How far to look for the signs that text after a quote header is still the sender's own.
 _LOOK_AHEAD = 2_000
 
@@ -30,7 +30,7 @@ def typed_text(body: list[str], hard_wrapped: bool) -> str:
     written = without_armour(text.split("\n"))
     lines = [line.strip() for line in written]
     if hard_wrapped:
-        _mend_quote_marks(lines, written)
+        mend_quote_marks(lines, written)
     kept: list[str] = []
     budget = MAX_TYPED_CHARS
     in_signature = after_cut = False
@@ -49,8 +49,9 @@ def typed_text(body: list[str], hard_wrapped: bool) -> str:
             raise Unreadable("too-long")
         elif line.startswith(LETTER_MARK):
             following, in_signature = _letter_end(lines, at), False
-        elif (header_end := quote_header_end(lines, at)) is not None:
-            following, in_signature = _quote_end(lines, at, header_end), False
+        elif header := quote_header(lines, at):
+            following, in_signature = _quote_end(lines, header), False
+            budget -= min(following - at, _LOOK_AHEAD)
         elif line == "--":  # RFC 3676 section 4.3; the space after it is often lost
             in_signature = True
         elif line == "-----BEGIN PGP MESSAGE-----":
@@ -60,7 +61,9 @@ def typed_text(body: list[str], hard_wrapped: bool) -> str:
             is_typed = not (in_signature or is_stock or RULE.fullmatch(line))
         if is_typed:
             kept.append(_LINK_TARGET.sub("", written[at]).rstrip())
-        elif kept and kept[-1]:
+        else:
+            while kept and not kept[-1]:
+                kept.pop()
             kept.append("")
         after_cut = not is_typed
         at = following
@@ -83,11 +86,17 @@ def _letter_end(lines: list[str], at: int) -> int:
     return len(lines)
 
 
-def _quote_end(lines: list[str], start: int, header_end: int) -> int:
+def _quote_end(lines: list[str], header: QuoteHeader) -> int:
     """Where typed text may go on after a quote's header."""
-    first = next_filled(lines, header_end)
-    if first == len(lines) or lines[first].startswith(_QUOTE_MARKS):
+    first = next_filled(lines, header.end)
+    if first == len(lines):
         return first
+    if lines[first].startswith(_QUOTE_MARKS):
+        if header.style == "separator":
+            return _marked_run_end(lines, first)
+        # Under a block, the marks are more likely the forwarded author's own.
+        is_own = header.style == "attribution" or _starts_quoted_letter(lines[first])
+        return first if is_own else len(lines)
     # The quote has no marks, so it runs to the end of the mail, unless it is one of our letters.
     # A second header means that it is somebody's reply to one, and their words may follow it.
     for index in range(first, min(first + _LOOK_AHEAD, len(lines))):
@@ -95,28 +104,24 @@ def _quote_end(lines: list[str], start: int, header_end: int) -> int:
         if line.startswith(LETTER_MARK) or _ends_letter(line):
             return _letter_end(lines, index)
         if line.startswith(_QUOTE_MARKS):
-            # The player typed between the attribution and our quoted letter.
-            is_letter = line.lstrip("> ").startswith(LETTER_MARK) and line.count(">", 0, 4) == 1
-            return first if is_letter and attribution_end(lines, start) else len(lines)
-        if line and quote_header_end(lines, index) is not None:
+            typed_under_it = header.style == "attribution" and _starts_quoted_letter(line)
+            return first if typed_under_it else len(lines)
+        if line and quote_header(lines, index):
             break
     return len(lines)
 
 
-def _mend_quote_marks(lines: list[str], written: list[str]) -> None:
-    """Puts back the marks that wrapping lost, and removes the one that mbox escaping adds."""
-    tails = []
-    for at, line in enumerate(lines):
-        before = lines[at - 1] if at else ""
-        after = lines[at + 1] if at + 1 < len(lines) else ""
-        if line.startswith(">From ") and before and before[0] != ">" and after[:1] != ">":
-            if not before.endswith(":"):
-                lines[at] = written[at] = line[1:]
-        elif line and line[0] != ">" and before[:1] == ">" == after[:1]:
-            was_full = len(before) + 1 + len(line.partition(" ")[0]) > _NARROWEST_WRAP
-            if was_full and len(before) <= _WIDEST_WRAP and before[-1] not in ".!?:":
-                tails.append(at)
-    # One such line is more likely typed; a client that wraps quotes leaves a comb of them.
-    if len(tails) > 1:
-        for at in tails:
-            lines[at] = ">"
+def _starts_quoted_letter(line: str) -> bool:
+    return line[1:].lstrip().startswith(LETTER_MARK)
+
+
+def _marked_run_end(lines: list[str], at: int) -> int:
+    """Nobody types into a forward without a blank line, so a bare line there lost its mark."""
+    end = at
+    while at < len(lines) and lines[at]:
+        at += 1
+        if lines[at - 1].startswith(_QUOTE_MARKS):
+            end = at
+        if _starts_quoted_letter(lines[at - 1]):
+            break  # a reply, whatever its separator says
+    return end
