@@ -271,3 +271,11 @@ def test_pillow_is_loaded_only_for_a_picture():
     )
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert output.stdout == "Ada drew a card. False\n"
+
+
+def test_an_invitation_fits_a_player_or_a_spectator(read, contents):
+    player = read(contents["invitation"])
+    assert "To play, type: join" in player and "Ada, Bob, Cy, Dee" in player
+    assert "You have 1 day for each turn" in player
+    spectator = read(replace(contents["invitation"], reader="Sam"))
+    assert "To watch, type: join" in spectator and "your moves" not in spectator
