@@ -13,7 +13,7 @@ Automatic = Literal["bounce", "auto-reply", "list"]
 _DAEMON = re.compile(r"(?:^|[<\s])mail(?:er)?[-_.]?daemon(?:@|[^@]*$)|<>$", re.I)
 # People do write from these, so they count only together with another sign.
 _OFFICE = re.compile(
-    r'(?:^|[<"\s])(?:post[-_.]?master|no[-_.]?reply|do[-_.]?not[-_.]?reply)@'
+    r'(?:^|[<"\s])(?:post[-_.]?master|sysadmin|no[-_.]?reply|do[-_.]?not[-_.]?reply)@'
     r"|mail delivery (?:sub)?system|microsoftexchange[0-9a-f]{32}@",
     re.I,
 )

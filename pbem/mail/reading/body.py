@@ -39,9 +39,12 @@ def has_attachments(root: Part) -> bool:
 
 def _typed(parts: list[Part], keep_signatures: bool) -> str:
     lines: list[str] = []
+    html = [part for part in parts if part.type == "text/html"]
     for part in parts:
-        is_html = part.type == "text/html"
-        lines += html_lines(part.text(), keep_signatures) if is_html else plain_lines(part)
+        if part.type == "text/plain":
+            lines += plain_lines(part)
+        elif part is html[0]:
+            lines += html_lines([each.text() for each in html], keep_signatures)
         if len(lines) > MAX_LINES:
             raise Unreadable("too-long")
     hard_wrapped = any(part.type == "text/plain" and not is_flowed(part) for part in parts)

@@ -93,9 +93,10 @@ def reports_failure(root: Part, bounce: Bounce) -> bool:
     if any(part.type.endswith("delivery-status") for part in parts):
         return True
     texts = [part.text(READ_BYTES) for part in parts]
+    if any(part.type in _RETURNED_TYPES for part in parts):
+        return bounce.status is not None
     has_reason = bounce.bad_mailbox or any(bounce.status in _CODE.findall(text) for text in texts)
-    has_original = any(part.type in _RETURNED_TYPES for part in parts)
-    return has_reason and (has_original or any(_SMTP_REPLY.search(text) for text in texts))
+    return has_reason and any(_SMTP_REPLY.search(text) for text in texts)
 
 
 def _diagnose(notice: str) -> tuple[str | None, bool]:

@@ -15,9 +15,10 @@ from pbem.mail.reading.quote_headers import LETTER_END, LETTER_MARK
 
 EMBEDDED_FILE = r"data:[\w.+-]{1,40}/[\w.+-]{1,80};base64,[\w+/=%\r\n]*+"
 _EMBEDDED_FILE = re.compile(EMBEDDED_FILE, re.A)
-# The parser clones unclosed formatting elements into every later paragraph; it leaves spans alone.
+# The parser clones unclosed formatting elements into every later paragraph, and merges the
+# attributes of repeated html and body tags. Both take quadratic time; it leaves spans alone.
 _FORMATTING = re.compile(
-    r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
+    r"<(/?)(?:html|body|a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
 )
 _TAG = re.compile(r"""<(/?)([a-z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+""", re.I)
 _NEEDS_NO_END = re.compile(r"br|hr|img|p|li|t[dhr]|d[dt]|col|meta|link|input|wbr|option")
@@ -42,8 +43,9 @@ _SIGNATURE = re.compile(
 )
 
 
-def html_lines(html: str, keep_signatures: bool = False) -> list[str]:
-    html = _EMBEDDED_FILE.sub("", html)
+def html_lines(pieces: list[str], keep_signatures: bool) -> list[str]:
+    """The pieces are read as one page, so that the limits hold for all of them together."""
+    html = _EMBEDDED_FILE.sub("", "<br>".join(pieces))
     _check_size(html)
     body = LexborHTMLParser(_FORMATTING.sub(r"<\1span", html)).body
     return _Page(keep_signatures).read(body) if body else []

@@ -5,6 +5,7 @@ import quopri
 import re
 
 from pbem.mail.reading.bounces import READ_BYTES, is_evidence
+from pbem.mail.reading.charsets import decode_text
 from pbem.mail.reading.fields import Fields
 from pbem.mail.reading.headers import headers_from
 from pbem.mail.reading.html import EMBEDDED_FILE
@@ -53,9 +54,15 @@ def _kept_body(part: Part, maybe_bounce: bool) -> bytes:
         return part.raw[start : min(part.end, start + READ_BYTES)] if is_needed else b""
     if part.type == "text/html":
         html, pictures = _EMBEDDED_FILE.subn(b"", part.content())
-        if pictures:
+        if pictures and _reads_the_same(part, html):
             encoding = part.fields.keyword("content-transfer-encoding")
             if encoding == "base64":
                 return base64.encodebytes(html)
             return quopri.encodestring(html) if encoding == "quoted-printable" else html
     return part.raw[start : part.end]
+
+
+def _reads_the_same(part: Part, html: bytes) -> bool:
+    """The charset is judged from the bytes, so taking some away can change it."""
+    label = part.parameters.get("charset", "")
+    return decode_text(html, label) == re.sub(EMBEDDED_FILE, "", decode_text(part.content(), label))

@@ -154,6 +154,10 @@ REFUSALS = {
     "header": (lambda: b"X: y\n" * limits.MAX_HEADER_BYTES + TEXT, "too-long"),
     "html depth": (lambda: html("<div>" * (limits.MAX_HTML_DEPTH + 1)), "too-deep"),
     "html tags": (lambda: html("<br>" * (limits.MAX_HTML_TAGS + 1)), "too-long"),
+    "html tags in all parts together": (
+        lambda: multipart("mixed", *[html("<p>" * (limits.MAX_HTML_TAGS // 2)), PHOTO] * 3),
+        "too-long",
+    ),
     "html attributes": (lambda: html(f"<p {'a ' * 50_000}>"), "too-long"),
     "pgp": (lambda: multipart("encrypted", part("1", "application/pgp-encrypted")), "encrypted"),
     "inline pgp": (lambda: part("-----BEGIN PGP MESSAGE-----\n\nAAAA"), "encrypted"),
@@ -179,3 +183,8 @@ def test_damaged_mail_gives_storable_text(raw, at, cut, junk):
     assert read.headers == read_headers(raw)
     assert b"\0" not in (read.text + read.headers.subject).encode()
     assert read_mail(without_attachments(raw)).text == read.text
+
+
+def test_dropping_a_picture_does_not_change_the_guessed_charset():
+    raw = mail(html(b"end" + bytes(9) + b'<img src="data:image/png;base64,' + b"A" * 40 + b'">'))
+    assert read_mail(without_attachments(raw)).text == read_mail(raw).text == "end"
