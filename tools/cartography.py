@@ -52,7 +52,7 @@ def _sums(cost, width, height):
     return strips[:, 2 * x : 2 * x + columns] - strips[:, :columns]
 
 
-def place_names(data, shapes, labels):
+def place_names(data, shapes, labels, above=()):
     """Put each badge and name where most of it is on its own land, smallest territory first."""
     size = tuple(data["size"])
     land, taken = _raster(shapes.values(), size), np.zeros(size[::-1])
@@ -83,7 +83,7 @@ def place_names(data, shapes, labels):
             off_centre = np.hypot(columns + dx / 3 - x, rows + dy / 3 - y)
             total = badge + np.roll(written, (-dy, -dx), (0, 1)) + 8 * off_centre
             row, column = np.unravel_index(total.argmin(), total.shape)
-            score = total[row, column] + penalty + 450 * (dy < 0)
+            score = total[row, column] + penalty + (-2000 if name in above else 450) * (dy < 0)
             if best is None or score < best[0]:
                 best = (score, int(column), int(row), dx, dy)
         _, x, y, dx, dy = best

@@ -6,6 +6,8 @@ A rough coast is shared out among the territories' seeds, and the whole is then 
 seeded ripple. Territories border where they touch, and along the listed sea routes.
 """
 
+# ruff: noqa: E501 - tables of coordinates read best with an entry a line
+
 import numpy as np
 import shapely
 from cartography import arc, pieces, place_names, points_text, write_map
@@ -44,7 +46,7 @@ STRAITS = {
     "535,235 590,190 660,215 675,290 600,325 540,300; 450,410 500,370 570,390 580,465 520,500 455,475; "
     "635,420 700,375 765,410 760,490 690,510 640,480; 525,610 590,560 660,585 668,665 600,705 535,680",
     "continents": [
-        ("Frostmark", 2, "#b7cff0", (520, 40), {"Icefall": (140, 150), "Wolf Pass": (280, 130), "Nordhavn": (420, 170), "Tarn": (270, 270)}),
+        ("Frostmark", 2, "#b7cff0", (440, 32), {"Icefall": (140, 150), "Wolf Pass": (280, 130), "Nordhavn": (420, 170), "Tarn": (270, 270)}),
         ("Greenvale", 4, "#c3e2b4", (270, 826), {"Elmshaw": (120, 350), "Kingsford": (290, 420), "Heath": (140, 510), "Barley": (300, 580), "Longmoor": (130, 690), "Otter Bay": (370, 710)}),
         ("Pearl Isles", 3, "#dcc6ea", (604, 135), {"Lantern": (605, 260), "Mistral": (515, 435), "Quay": (700, 445), "Anchor": (597, 635)}),
         ("Emberland", 3, "#f5c3bd", (960, 28), {"Cinder": (800, 160), "Forge": (950, 140), "Upland": (1100, 160), "Ruby Hills": (900, 290), "Geyser": (1060, 300)}),

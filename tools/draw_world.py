@@ -109,7 +109,7 @@ def tidy(shapes, neighbours):
         if land.contains(inside):
             faces[min(shapes, key=lambda name: shapes[name].distance(inside))].append(face)
     whole = [shapely.MultiPolygon(pieces(shapely.union_all(own), 40)) for own in faces.values()]
-    shapes = dict(zip(shapes, shapely.coverage_simplify(whole, 2.4), strict=True))
+    shapes = dict(zip(shapes, shapely.coverage_simplify(whole, 2.8), strict=True))
     for name, shape in shapes.items():
         for other in shapes.keys() - neighbours[name] - {name}:
             if name < other and shape.distance(shapes[other]) < 4:
@@ -140,7 +140,7 @@ def main(source):
     data["size"], data["link"] = SIZE, sea_routes(shapes)
     for continent in data["continent"]:
         continent["colour"], continent["label_at"] = CONTINENTS[continent["name"]]
-    place_names(data, shapes, LABELS)
+    place_names(data, shapes, LABELS, above={"Iceland"})
     write_map(COMMENT, data)
 
 

@@ -1,5 +1,7 @@
 """The choices behind the world's drawing. Degrees are (east, north); pixels are (right, down)."""
 
+# ruff: noqa: E501 - tables of coordinates read best with an entry a line
+
 SIZE = (1200, 750)
 
 COUNTRIES = {
@@ -49,6 +51,7 @@ CUTS = [
     ("Northwest Territory", "Ontario", (-104, 40, -70, 60)),
     ("Northwest Territory", None, [(-89, 61), (-88, 64), (-85.5, 66), (-79, 65), (-79, 61)]),
     ("Northwest Territory", None, [(-130, 71.2), (-120, 70.3), (-114, 68.2), (-101, 68.6), (-97, 71), (-96, 72.3), (-92, 72.3), (-90, 74), (-50, 74), (-50, 85), (-130, 85)]),
+    ("Northwest Territory", None, (-79, 61, -60, 65.4)),
     ("Western Europe", "Venezuela", (-60, 0, -50, 10)),
     ("Western Europe", None, (8.2, 41, 10, 43.2)),
     ("Southern Europe", None, (7.9, 38.5, 10, 41.5)),
@@ -123,7 +126,7 @@ ISLANDS = {
 # From this territory's coast near a pixel, to that one's, bowing so far to the right.
 ROUTES = [
     ("Northwest Territory", (296, 80), "Greenland", (346, 76), -4),
-    ("Ontario", (250, 172), "Greenland", (362, 112), -12),
+    ("Ontario", (250, 172), "Greenland", (362, 112), -15),
     ("Quebec", (360, 188), "Greenland", (384, 150), 4),
     ("Greenland", (420, 104), "Iceland", (450, 128), -3),
     ("Iceland", (510, 132), "Scandinavia", (552, 138), -4),
@@ -132,7 +135,7 @@ ROUTES = [
     ("Great Britain", (496, 234), "Northern Europe", (546, 246), -4),
     ("Great Britain", (474, 270), "Western Europe", (480, 300), 0),
     ("Scandinavia", (594, 202), "Northern Europe", (604, 234), 0),
-    ("Western Europe", (490, 382), "North Africa", (498, 414), 0),
+    ("Western Europe", (466, 394), "North Africa", (468, 414), 0),
     ("Southern Europe", (582, 394), "North Africa", (556, 416), 0),
     ("Southern Europe", (644, 400), "Egypt", (640, 438), 0),
     ("Brazil", (418, 506), "North Africa", (454, 500), -4),
@@ -163,7 +166,7 @@ LABELS = {
 CONTINENTS = {
     "North America": ("#f3d9a4", (168, 22)),
     "South America": ("#f5c3bd", (142, 600)),
-    "Europe": ("#b3cdf2", (528, 44)),
+    "Europe": ("#acd7e6", (544, 26)),
     "Africa": ("#e2c9ab", (500, 630)),
     "Asia": ("#bfe0ae", (1060, 28)),
     "Australia": ("#dcc6ea", (900, 712)),

@@ -13,7 +13,9 @@ def head(tip: complex, heading: complex, size: float) -> Stroke:
     return [tip, tip + back * (1 + 0.56j), tip + back * 0.82, tip + back * (1 - 0.56j)]
 
 
-def attack_arrow(stroke: Sequence[complex], conquered: bool, scale: float = 1) -> Stamp:
+def attack_arrow(
+    stroke: Sequence[complex], conquered: bool, scale: float = 1, halo: float = 0
+) -> Stamp:
     """Broad and solid for a conquest; thin and dashed for an attack that was held off."""
     points = resampled(stroke, _STEP)
     size = min((21 if conquered else 15) * scale, max(12, length(points) * 0.7))
@@ -28,11 +30,13 @@ def attack_arrow(stroke: Sequence[complex], conquered: bool, scale: float = 1) -
             for end in range(len(shaft), 1, -8):
                 sketch.line(shaft[max(0, end - 4) : end], 3.4 * scale + 2 * grow)
 
-    return outlined(Box.of([*points, *tip]).grown(5), draw, 1.1, 0)
+    return outlined(Box.of([*points, *tip]).grown(5), draw, 1.1, halo)
 
 
 def dashed(sketch: Sketch, stroke: Sequence[complex], width: float = 2) -> None:
     points = resampled(stroke, _STEP)
+    if len(points) < 10:
+        sketch.line(points, width)
     for start in range(0, len(points) - 1, 5):
         sketch.line(points[start : start + 3], width)
     for end in (points[0], points[-1]):

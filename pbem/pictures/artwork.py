@@ -5,13 +5,13 @@ import math
 import re
 from collections.abc import Mapping
 
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from pbem.maps.art import Art
 from pbem.maps.attachments import PICTURE_FORMATS
 from pbem.pictures import arrows, diagram, spacing
 from pbem.pictures import plan as planning
-from pbem.pictures.canvas import INK, WHITE, Canvas, Sketch
+from pbem.pictures.canvas import INK, WHITE, Canvas, Sketch, solid
 from pbem.pictures.geometry import Box, Stroke
 from pbem.pictures.plan import Plan, Region
 from pbem.rules.map import Map
@@ -40,7 +40,7 @@ def prepare(board: Map, art: Art) -> tuple[Plan, Canvas] | None:
     points = spacing.separated(wanted, footprints, size, 4)
     labels = {n: (text, points[n] + planning.label_drop(text, scale)) for n, text in texts.items()}
     plan = Plan(size, points, labels, scale, halo=WHITE)
-    plan.artwork = Image.new("RGB", (size[0], size[1]), "white")
+    plan.artwork = Image.new("RGB", size, "white")
     scaled = source.convert("RGBA").resize(size, Image.Resampling.BICUBIC)
     plan.artwork.paste(scaled, mask=scaled)
     if art.regions:
@@ -55,13 +55,19 @@ def _opened(data: bytes) -> Image.Image:
 
 
 def _regions(plan: Plan, art: Art) -> None:
+    """Land is greyed so that a tint shows true, but for a rim that keeps its continent's colour."""
+    assert plan.artwork is not None
+    grey = plan.artwork.convert("L").point(lambda level: min(255, round(level * 1.5)))
     levels = _opened(art.regions).convert("RGB").getchannel("B")
     levels = levels.resize(plan.size, Image.Resampling.NEAREST)
     for name, place in art.territories.items():
         if place.region is not None and 0 < place.region < _NO_REGION:
-            mask = levels.point([255 * (level == place.region) for level in range(256)], "1")
-            if box := mask.getbbox():
-                plan.regions[name] = Region(complex(*box[:2]), mask.crop(box))
+            mask = levels.point([255 * (level == place.region) for level in range(256)])
+            if found := mask.getbbox():
+                box = (found[0] - 8, found[1] - 8, found[2] + 8, found[3] + 8)
+                inner = solid(mask.crop(box).filter(ImageFilter.GaussianBlur(3)), 230)
+                plan.artwork.paste(grey.crop(box), box, inner)
+                plan.regions[name] = Region(complex(*box[:2]), inner)
 
 
 def _marks(canvas: Canvas, plan: Plan, board: Map, wanted: Mapping[str, complex]) -> None:

@@ -46,7 +46,7 @@ def shape_points(shape: str, digits: int = 1) -> Stroke:
 
 
 @lru_cache(maxsize=2048)
-def badge(seat: int, text: str, scale: float = 1) -> Stamp:
+def badge(seat: int, text: str, scale: float = 1, halo: float = 0) -> Stamp:
     style = styles.seat_style(seat)
     points = [point * scale for point in shape_points(style.shape, len(text))]
     size = round(_FONT_SIZES[len(text)] * scale)
@@ -61,7 +61,7 @@ def badge(seat: int, text: str, scale: float = 1) -> Stamp:
         if len(text) > 2:
             sketch.polygon(corners, grow)
 
-    stamp = outlined(Box.around(0, (WIDTH - 4) * scale, (HEIGHT - 4) * scale), draw, 1.3, 0)
+    stamp = outlined(Box.around(0, (WIDTH - 4) * scale, (HEIGHT - 4) * scale), draw, 1.3, halo)
     tone = WHITE if style.ink == styles.WHITE else INK
     stamp.tones.paste(tone, mask=text_mask(text, size, stamp.box, centre))
     return stamp

@@ -25,7 +25,7 @@ STRONG = TINT + len(SEAT_STYLES)
 CONTINENT = STRONG + len(SEAT_STYLES)
 
 _SEA_COLOUR, _UNCLAIMED_COLOUR = "#e4eff6", "#fcf9f0"
-_WASH = 150
+_WASH = 175
 
 
 def palette(continents: Sequence[str], neutral: int | None, clear: bool = False) -> bytes:
@@ -145,6 +145,10 @@ class Canvas:
     def paste(self, other: "Canvas", corner: complex) -> None:
         self.grounds.paste(other.grounds, rounded(corner))
         self.tones.paste(other.tones, rounded(corner))
+
+    def coarsen(self) -> None:
+        """Leave one step between ink and the plain colour, which saves about a tenth."""
+        self.tones = self.tones.point([INK, INK, *range(2, 256)])
 
     def picture(self, colours: bytes, mode: str = "RGB") -> Image.Image:
         picture = ImageChops.add_modulo(self.grounds, self.tones)

@@ -110,7 +110,8 @@ def _frontiers(canvas: Canvas, plan: Plan, board: Map) -> Contacts:
                 contacts[name, other].append([a, b])
                 if board.continent_of[other] != board.continent_of[name]:
                     bold.line([a, b], 3.3)
-    canvas.shade(thin.mask(), INK)
+    # One step between none and full is smooth enough for a hairline, and packs much smaller.
+    canvas.shade(thin.mask().point([0] * 70 + [160] * 120 + [255] * 66), INK)
     canvas.shade(bold.mask(), INK)
     return contacts
 

@@ -14,6 +14,8 @@ from pbem.pictures.styles import SEAT_STYLES
 from pbem.rules.map import Map
 
 _EFFORT = 5
+_BUDGET = 60_000
+"""Bytes. A board so busy that it is a little larger is packed again with harder edges."""
 _SEATS = len(SEAT_STYLES)
 _BENDS = (9, 18, -9, 28, -18, 40, -28, -40)
 
@@ -27,6 +29,7 @@ class Painter:
         for text, centre in plan.labels.values():
             board.stamp(lettering.label(text, plan.name_size, plan.halo), centre)
         self.size = (plan.size[0], plan.size[1] + legend.height(plan.size[0]))
+        self._halo = 0 if plan.artwork is None else 1.3  # artwork may be as dark as a badge
         self._board = board
         self._page = Canvas.blank(self.size)
         self._page.paste(board, 0)
@@ -48,11 +51,17 @@ class Painter:
         self._draw_attacks(canvas, scene)
         for name, seat in owners.items():
             count = badges.count_text(scene.armies.get(name, 0))
-            canvas.stamp(badges.badge(seat, count, plan.scale), plan.anchors[name], STRONG + seat)
+            canvas.stamp(
+                badges.badge(seat, count, plan.scale, self._halo), plan.anchors[name], STRONG + seat
+            )
         canvas.paste(
             legend.legend(self.size[0], tuple(scene.players), plan.keys), 1j * plan.size[1]
         )
-        return png(self._picture(canvas, scene.neutral), _EFFORT)
+        data = png(self._picture(canvas, scene.neutral), _EFFORT)
+        if _BUDGET < len(data) < _BUDGET * 1.2 and plan.artwork is None:
+            canvas.coarsen()
+            data = png(self._picture(canvas, scene.neutral), _EFFORT)
+        return data
 
     def outline(self) -> Outline:
         plan = self.plan
@@ -102,7 +111,7 @@ class Painter:
             while len(shown) > 5 and plan.label_box(target).grown(1).holds(shown[-1]):
                 shown.pop()
             shown = shown if len(shown) > 1 else [stroke[0], stroke[-1]]
-            stamps.append(arrows.attack_arrow(shown, conquered, plan.scale))
+            stamps.append(arrows.attack_arrow(shown, conquered, plan.scale, self._halo))
             for point in shown[::3]:
                 crossed += plan.label_index.overlapping(Box.around(point, 12, 12))
         return stamps, list(dict.fromkeys(crossed))
