@@ -1,10 +1,11 @@
 """Rules files: the shipped presets, and a host's own."""
 
+import os.path
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from pbem.errors import UserError
 from pbem.files import Section, read_toml, suggest, validate
@@ -35,6 +36,13 @@ class _RulesFile(Section):
     victory_share: int | None = Field(None, ge=51, le=100)
     round_limit: int | None = Field(None, ge=0, le=10_000)
 
+    @field_validator("card_cap", "territory_bonus", "victory_share", "round_limit", mode="before")
+    @classmethod
+    def _not_a_switch(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("should be a number, not true or false.")
+        return value
+
     @model_validator(mode="after")
     def _extends_a_preset(self) -> Self:
         if self.extends.lower() not in preset_names():
@@ -55,7 +63,7 @@ def load_rules(
     """The name and options of a preset or a file, with any changes made on top."""
     name = name_or_path.strip().lower()
     path = _PRESETS / f"{name}.toml" if name in preset_names() else folder / name_or_path
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         raise UserError(
             f"{name_or_path}: no such preset or rules file. {suggest(name, preset_names())}"
         )
@@ -63,6 +71,10 @@ def load_rules(
     options = Options(**values)
     if options.min_players > options.max_players:
         raise UserError(f"{path}: min_players is above max_players. Lower it.")
+    if "card_cap" in values and options.cards != "capped":
+        raise UserError(f'{path}: card_cap has no effect. Add cards = "capped", or remove it.')
+    if options.neutral and options.min_players > 2:
+        raise UserError(f"{path}: neutral is for two players. Add min_players = 2, or remove it.")
     for players in range(options.min_players, options.max_players + 1):
         sides = players + (options.neutral and players == 2)
         if options.starting_armies and sides not in options.starting_armies:

@@ -10,7 +10,7 @@ from pbem.rules.review import review
 from pbem.rules.view import View, view_of
 
 Player = Callable[[View], list[BoardOrder]]
-MOST_BATCHES = 100
+MOST_BATCHES = 500
 
 
 def play_turn(

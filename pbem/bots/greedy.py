@@ -29,4 +29,6 @@ def next_orders(view: View) -> list[BoardOrder]:
         return closing_orders(view)
     source, target = max(ahead, key=lambda front: armies[front[0]] - armies[front[1]])
     dead_end = all(view.owner[name] == view.seat for name in view.map.borders[target])
-    return [Attack(source, (target,), move="min" if dead_end else None)]
+    # A roll shrinks the lead by two at most, so it still has more before each of these rolls.
+    rolls = (armies[source] - armies[target] + 1) // 2
+    return [Attack(source, (target,), rolls=rolls, move="min" if dead_end else None)]

@@ -71,7 +71,7 @@ def checked_source(state: State, seat: int, order: Attack, own: Mapping[str, int
     for step, (here, there) in enumerate(zip(order.targets, order.targets[1:], strict=False)):
         if there not in board.borders[here]:
             raise Illegal("no-border", source=here, target=there, sources=[])
-        if there in order.targets[: step + 1]:
+        if there in (source, *order.targets[: step + 1]):
             raise Illegal("chain-repeats", territory=there)
     if own[source] < minimum:
         raise Illegal("too-weak", from_able, territory=source, most=own[source], needs=minimum)

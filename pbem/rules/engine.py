@@ -60,7 +60,7 @@ def is_harmless(state: State, seat: int, order: BoardOrder) -> bool:
     """Orders with nothing left to do: `end` in set-up, or a `trade` that the server has made."""
     if isinstance(order, End):
         return state.stage != "turn"
-    if not isinstance(order, Trade) or not state.income.get("sets"):
+    if not isinstance(order, Trade) or seat not in state.to_move or not state.income.get("sets"):
         return False
     return state.attacked or len(state.sides[seat].hand) < 3
 
@@ -88,7 +88,8 @@ class _Run:
         for index, order in enumerate(self.orders):
             if index not in self.done:
                 self.done[index] = self._run(order, index)
-        if self._open() and self.play.state.fortified and not self.fortify_failed:
+        fortifies = any(isinstance(order, Fortify) for order in self.orders)
+        if self._open() and fortifies and not self.fortify_failed:
             turn.end_turn(self.play, self.seat)
         return [self.done[index] for index in range(len(self.orders))]
 

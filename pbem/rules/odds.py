@@ -17,9 +17,9 @@ from pbem.rules.options import Options
 from pbem.rules.orders import Attack
 
 MOST_ARMIES = 2000
-_NEGLIGIBLE = 1e-12
-# An attacker's last few armies beat more defenders than this less than once in 10**10 battles.
-_HOPELESS = 48
+_NEGLIGIBLE = 1e-10
+# An attacker's last few armies beat more defenders than this less than once in 10**8 battles.
+_HOPELESS = 40
 _TO_THE_END = Attack(None, ())
 
 _Wins = dict[tuple[int, int], float]

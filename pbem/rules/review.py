@@ -7,15 +7,15 @@ keeps the best that the dice could do, so it refuses only what would be illegal 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
-from pbem.rules import battle, engine, turn
-from pbem.rules.cards import FULL_HAND
+from pbem.rules import engine, turn
+from pbem.rules.best_case import BestCase
 from pbem.rules.dice import Keyring
 from pbem.rules.orders import Advance, Attack, BoardOrder, End, Fortify, Place, Trade
 from pbem.rules.play import Illegal, Play
 from pbem.rules.state import State
 
-_PLENTY = 10**9
 # After a line that could not be understood, these may be no more than its echo.
 _KNOCK_ON = {"unplaced", "too-weak", "until-forbids", "none-to-spare", "no-conquest"}
 
@@ -37,7 +37,7 @@ def review(state: State, seat: int, orders: Sequence[BoardOrder | None]) -> Revi
     for guess in _guesses([order for order in orders if order], first):
         trial = _Trial(state, seat, guess)
         if not trial.problems:
-            return Review([], first.problems, trial.accepted)
+            return Review([], first.problems, trial.accepted or None)
     return Review([], first.problems)
 
 
@@ -74,7 +74,9 @@ class _Trial:
         self.problems: dict[int, Illegal] = {}
         self.lost = False
         self.ended = False
-        self.dice: _BestCase | None = None
+        self.dice: BestCase | None = None
+        after_an_attack = dropwhile(lambda order: not isinstance(order, Attack), orders)
+        self.places_later = {o.territory for o in after_an_attack if isinstance(o, Place)}
         for index, order in enumerate(orders):
             if order is None:
                 self.lost = True
@@ -124,7 +126,7 @@ class _Trial:
             engine.require_step(state, seat, order)
         elif self.dice or isinstance(order, Attack):
             engine.require_step(state, seat, order)
-            dice = self.dice or _BestCase(state, seat)
+            dice = self.dice or BestCase(state, seat, self.places_later)
             order = dice.checked(order)
             self.dice = dice
             one_move = state.options.fortify_moves == "one"
@@ -134,78 +136,3 @@ class _Trial:
             engine.apply(self.play, seat, order)
             self.ended = state.turn != turn_before or seat not in state.to_move
         self.accepted.append(order)
-
-
-class _BestCase:
-    """Every territory that the player might hold by now, with the most armies it might have."""
-
-    def __init__(self, state: State, seat: int) -> None:
-        self.state, self.seat = state, seat
-        self.most = {name: state.armies[name] for name in state.held(seat)}
-        self.fewest_defenders = dict(state.armies)
-        self.conquest: list[str] = []
-
-    def checked(self, order: BoardOrder) -> BoardOrder:
-        match order:
-            case Attack():
-                source = battle.checked_source(self.state, self.seat, order, self.most)
-                order = replace(order, source=source)
-                self._attack(order, source)
-            case Trade() if not self._windfall_possible():
-                raise Illegal("trade-too-late", fix=())
-            case Place():
-                if not self._windfall_possible():
-                    raise Illegal("nothing-to-place", fix=())
-                self._require_own(order.territory)
-                # The line may be moved up to the middle of a chain, and feed all that follows.
-                self.most = dict.fromkeys(self.most, _PLENTY)
-            case Advance():
-                source = battle.advancing_from(self.state.options, order, self.conquest)
-                self._move(order, source, self.conquest[1])
-            case Fortify():
-                self._require_own(order.source)
-                self._require_own(order.target)
-                turn.require_route(self.state, self.most, order)
-                self._move(order, order.source, order.target)
-                self.state.fortified = True
-        return order
-
-    def _require_own(self, name: str) -> None:
-        if name not in self.most:
-            turn.require_own(self.state, self.seat, name)
-
-    def _move(self, order: Advance | Fortify, source: str, target: str) -> None:
-        self._require_own(source)
-        self.most[target] += turn.armies_to_move(order, source, self.most[source])
-
-    def _attack(self, order: Attack, source: str) -> None:
-        options = self.state.options
-        dice = min(order.dice or battle.MOST_ATTACK_DICE, battle.MOST_ATTACK_DICE)
-        sends_all = options.occupy != "survivors" and not (
-            order.rolls or order.until or order.leave
-        )
-        self.conquest = []
-        surely_fought = True
-        for target in order.targets:
-            there, last_step = self.most[source], target == order.targets[-1]
-            if there < options.attack_minimum and not self._windfall_possible():
-                return
-            kills = (order.rolls or _PLENTY) * min(dice, battle.MOST_DEFENCE_DICE)
-            self.fewest_defenders[target] -= kills
-            if self.fewest_defenders[target] > 0:
-                return
-            moved = battle.moving_in(options, order, there, min(dice, there - 1), last_step)
-            # Win or lose, an attack that holds nothing back leaves too few for another.
-            surely_fought = surely_fought and target not in self.most
-            if sends_all and surely_fought and (order.move in (None, "all") or not last_step):
-                self.most[source] = options.attack_minimum - 1
-            self.most[target] = max(self.most.get(target, 1), moved)
-            if last_step:
-                self.conquest = [source, target]
-            source = target
-
-    def _windfall_possible(self) -> bool:
-        """Whether eliminations might have filled the hand, and so brought armies."""
-        state = self.state
-        beaten = [seat for seat in state.alive() if set(state.held(seat)) <= set(self.most)]
-        return sum(len(state.sides[seat].hand) for seat in beaten) >= FULL_HAND

@@ -93,7 +93,7 @@ class State:
 
     @classmethod
     def from_json(cls, board: Map, options: Options, data: dict[str, Any]) -> "State":
-        if not data:
+        if not data.get("sides"):
             return cls(board, options)
         unpacked: dict[str, Any] = {
             "sides": [Side(**side) for side in data["sides"]],

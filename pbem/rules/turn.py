@@ -45,7 +45,8 @@ def end_turn(play: Play, seat: int) -> None:
     play.emit("end", seat=seat)
     play.reveal_key(seat)
     play.commit_key(seat)
-    order = sorted(state.alive(), key=lambda other: (other - state.first) % state.players)
+    # A ruling may have taken the seat's last territory during its own turn.
+    order = sorted({seat, *state.alive()}, key=lambda other: (other - state.first) % state.players)
     if seat != order[-1]:
         begin_turn(play, order[order.index(seat) + 1], state.round)
     elif state.round == state.options.round_limit:

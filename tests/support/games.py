@@ -15,6 +15,21 @@ from pbem.rules.review import review
 from pbem.rules.state import State
 from pbem.rules.view import view_of
 
+RULE_MIXES = {
+    "classic": ("classic", 4, {}),
+    "draft": ("draft", 3, {}),
+    "dealt": ("dealt", 2, {}),
+    "classic-two": ("classic-two", 2, {}),
+    "fixed": ("dealt", 6, {"cards": "fixed", "territory_bonus": 2, "fortify_moves": "unlimited"}),
+    "capped": ("classic", 5, {"cards": "capped", "attack_minimum": 4, "victory_share": 70}),
+    "no-cards": (
+        "draft",
+        2,
+        {"cards": "none", "min_players": 2, "neutral": True, "round_limit": 9},
+    ),
+}
+"""Every preset and every house rule, as the preset, the number of players and the changes."""
+
 
 @cache
 def world():
@@ -33,6 +48,11 @@ def new_game(options, players, seed=0, board=None, position=None):
     play = Play(State(board or world(), options), seeded_keys(seed))
     setup.start(play, players, position)
     return play
+
+
+def mixed_game(mix, seed=0, board=None):
+    preset, players, changes = RULE_MIXES[mix]
+    return new_game(rules(preset, **changes), players, seed, board)
 
 
 def batches(play, player=next_orders):
