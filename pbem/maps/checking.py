@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from pbem import files
 from pbem.maps import attachments
-from pbem.maps.art import Art, Link
+from pbem.maps.art import Art, Link, parse_outline
 from pbem.maps.draft import Draft, DraftContinent, DraftTerritory, Mention
 from pbem.maps.names import MAX_NAME, key, printable, tidy
 from pbem.rules.map import FIGURES, Continent, Map, Territory
 
 MAX_BONUS = 1000
 MAX_BORDERS = 20_000
+MAX_LAYERS = 30
 Entry = TypeVar("Entry", DraftTerritory, DraftContinent)
 Borders = dict[str, dict[str, None]]
 
@@ -173,15 +174,33 @@ def _figures(territories: Sequence[DraftTerritory]) -> list[str]:
     return figures
 
 
+def _check_drawing(draft: Draft) -> None:
+    if draft.size is None:
+        draft.fault(1, "missing-outline", "outlines need a size. Add size = [width, height].")
+        return
+    width, height = draft.size
+    covered = 0.0
+    for territory in draft.territories:
+        place = territory.place
+        points = [point for ring in parse_outline(place.outline) for point in ring]
+        if not points or place.at is None:
+            message = f"{territory.name} needs an outline and an at, as the map has outlines."
+            draft.fault(territory.line, "missing-outline", message)
+            continue
+        xs, ys = zip(*points, place.at, place.label_at or place.at, strict=True)
+        if min(*xs, *ys) < 0 or max(xs) > width or max(ys) > height:
+            message = f"{territory.name} reaches off the map. Move it, or make size larger."
+            draft.fault(territory.line, "off-the-map", message)
+        else:
+            covered += (max(xs) - min(xs)) * (max(ys) - min(ys))
+    # The painter keeps a mask as large as each outline's extent.
+    if covered > MAX_LAYERS * width * height:
+        draft.fault(None, "too-large", "the outlines lie over each other. Give each its own land.")
+
+
 def _art(draft: Draft, territories: Mapping[str, DraftTerritory], borders: Borders) -> Art:
     if any(territory.place.outline for territory in draft.territories):
-        for territory in draft.territories:
-            if not (territory.place.outline and territory.place.at and draft.size):
-                draft.fault(
-                    territory.line,
-                    "missing-outline",
-                    f"a drawn map needs a size, and an outline and an at for {territory.name}.",
-                )
+        _check_drawing(draft)
     links = []
     for one, other, path in draft.links:
         a, b = (territories.get(key(end.name)) for end in (one, other))

@@ -30,7 +30,7 @@ def prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
     size = round(art.size[0] * zoom), round(art.size[1] * zoom)
 
     def strokes(text: str) -> list[Stroke]:
-        return [[complex(*point) * zoom for point in ring] for ring in parse_outline(text)]
+        return [[_inside(complex(*p) * zoom, plan) for p in ring] for ring in parse_outline(text)]
 
     plan = Plan(size, {}, {}, min(zoom, 1))
     for name, text in planning.label_texts(board, art).items():
@@ -38,7 +38,7 @@ def prepare(board: Map, art: Art) -> tuple[Plan, Canvas]:
         plan.anchors[name] = at = complex(*rounded(complex(*place.at or (0, 0)) * zoom))
         below = at + planning.label_drop(text, plan.scale)
         plan.labels[name] = (text, complex(*place.label_at) * zoom if place.label_at else below)
-        plan.shapes[name] = [[_inside(p, plan) for p in ring] for ring in strokes(place.outline)]
+        plan.shapes[name] = strokes(place.outline)
         plan.regions[name] = _region(plan.shapes[name])
     for link in art.links:
         if path := strokes(link.path):

@@ -136,3 +136,17 @@ def test_public_maps_are_read_as_they_are(samples, name, sizes):
     board = load_map(f"{name}.map", samples / "maps").map
     pairs = {frozenset((a, b)) for a in board.names for b in board.borders[a]}
     assert (len(board.names), len(board.continents), len(pairs)) == sizes
+
+
+@pytest.mark.parametrize(
+    ("size", "outline", "kinds"),
+    [
+        ("", "0,0 9,0 9,9", {"missing-outline"}),
+        ("size = [400, 300]", "0,0 9,0 9,9", set()),
+        ("size = [400, 300]", "0,0 9,0 9,90000", {"off-the-map"}),
+        ("size = [200, 300]", "0,0 9,0 9,9", {"off-the-map"}),
+    ],
+)
+def test_a_drawing_must_fit_its_size(tmp_path, size, outline, kinds):
+    text = f"{size}\n" + NATIVE.replace("\nat =", f'\noutline = "{outline}"\nat =')
+    assert {fault.kind for fault in check_map(write(tmp_path, text)).faults} == kinds
