@@ -87,5 +87,7 @@ def load_rules(
 
 def _values(path: Path) -> dict[str, Any]:
     file = validate(_RulesFile, read_toml(path), path)
+    if not file.model_fields_set:
+        raise UserError(f'{path}: there are no rules in it. Add a line such as cards = "fixed".')
     base = _PRESETS / f"{file.extends.lower()}.toml"
     return ({} if path == base else _values(base)) | file.chosen()

@@ -32,15 +32,19 @@ class Field:
         self.strength: Counter[int | None] = Counter()
         for name, owner in self.owner.items():
             self.strength[owner] += view.armies[name]
+        # In a game that drags, the player grows bolder and picks on the weakest.
+        self.impatience = min(2.0, max(0, view.round - _PATIENCE) / _PATIENCE)
+        self.rivals = [seat for seat in view.alive if seat != view.seat]
+        self.weakest = min(self.rivals, key=self.strength.__getitem__, default=None)
         self.kill_worth = self._kill_worths()
         self.appeal = {continent: self._appeal(continent) for continent in self.shares}
 
     def _kill_worths(self) -> dict[int | None, float]:
-        """A dead enemy counts for most in a duel. A game that drags makes the player bolder."""
+        """A dead enemy counts for most in a duel, and from the strongest rival."""
         view = self.view
-        rivals = sum(self.strength[seat] for seat in view.alive if seat != self.seat)
+        rivals = sum(self.strength[seat] for seat in self.rivals)
         ahead = self.strength[self.seat] + view.to_place > rivals
-        boldness = 1.0 if ahead else max(0, view.round - _PATIENCE) / _PATIENCE
+        boldness = 1.0 if ahead else self.impatience
         return {
             seat: 0.0 if seat == view.neutral else min(1.0, armies / max(1, rivals) + boldness)
             for seat, armies in self.strength.items()
@@ -95,7 +99,8 @@ class Field:
     def worth(self, name: str) -> float:
         """What taking the territory is worth by itself, the enemy's dead included."""
         kills = self.kill_worth[self.owner[name]] * self.armies[name]
-        return _LAND + self.appeal[self.map.continent_of[name]] + kills
+        land = _LAND + self.impatience * (self.owner[name] == self.weakest)
+        return land + self.appeal[self.map.continent_of[name]] + kills
 
     def breaking(self, continent: str) -> float:
         """What it is worth to deny the continent to the player who holds it."""

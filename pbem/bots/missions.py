@@ -11,6 +11,7 @@ _ELIMINATION = 4.0
 _VICTORY = 1000.0
 _LEAST_CHANCE = 0.45
 _MOST_CONTINENTS = 8
+_MOST_STARTS = 10
 
 
 @dataclass(frozen=True)
@@ -38,22 +39,22 @@ def _aims(board: Field, pool: int) -> Iterator[tuple[list[str], float]]:
     if not front:
         return
     force = pool + sum(board.armies[name] - 1 for name in front)
-    strongest = [max(front, key=board.armies.__getitem__)]
+    strongest = sorted(front, key=lambda name: -board.armies[name])[:_MOST_STARTS]
 
     def cost(names: list[str]) -> float:
         return sum(expected_loss(board.armies[name]) + 1 for name in names)
 
     def ways(goals: list[str], prize: float) -> Iterator[tuple[list[str], float]]:
         if goals and cost(goals) <= force:
-            direct = with_approaches(board, front, goals)
+            near = {n for goal in goals for n in board.map.attackers[goal] if board.is_own(n)}
+            direct = with_approaches(board, {*near, *strongest}, goals)
             yield direct, prize
-            if (by_main_army := with_approaches(board, strongest, goals)) != direct:
+            if (by_main_army := with_approaches(board, strongest[:1], goals)) != direct:
                 yield by_main_army, prize
 
-    rivals = [seat for seat in board.view.alive if seat != board.seat]
-    for seat in rivals:
+    for seat in board.rivals:
         cards = board.view.card_counts[seat] * board.card_worth
-        prize = _VICTORY if len(rivals) == 1 else _ELIMINATION + cards
+        prize = _VICTORY if len(board.rivals) == 1 else _ELIMINATION + cards
         yield from ways([name for name, owner in board.owner.items() if owner == seat], prize)
     open_to_us = [c for c in board.bonus if board.bonus[c] and board.holder(c) != board.seat]
     for continent in sorted(open_to_us, key=lambda c: -board.appeal[c])[:_MOST_CONTINENTS]:

@@ -9,6 +9,8 @@ from math import ceil
 from pbem.bots.estimates import chance, expected_loss, reserve
 from pbem.bots.field import Field
 
+_MOST_EXPLORED = 80
+
 
 @dataclass
 class Route:
@@ -77,7 +79,7 @@ def with_approaches(board: Field, starts: Iterable[str], goals: Collection[str])
     queue = [(0.0, name, "") for name in sorted(starts)]
     came_from: dict[str, str] = {}
     unreached = set(goals)
-    while queue and unreached:
+    while queue and unreached and len(came_from) < _MOST_EXPLORED + 2 * len(goals):
         cost, name, previous = heapq.heappop(queue)
         if name in came_from:
             continue

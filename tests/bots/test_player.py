@@ -152,3 +152,7 @@ def test_it_beats_three_greedy_players_far_more_often_than_par():
 def test_its_orders_can_be_sent_by_mail(mix):
     for _, orders in batches(mixed_game(mix)):
         assert list(read_orders("\n".join(map(write_order, orders)), world()).orders) == orders
+
+
+def test_a_game_ends_even_without_cards_or_continents():
+    play_out(new_game(rules(cards="none", continent_bonus=False), 5, seed=2), 400)
