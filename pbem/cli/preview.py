@@ -4,7 +4,7 @@ import argparse
 import html
 from pathlib import Path
 
-from pbem.cli.common import Commands
+from pbem.cli.common import Commands, add_command, say
 from pbem.errors import UserError
 
 _INDEX = """<!DOCTYPE html>
@@ -18,12 +18,8 @@ _ENTRY = '<li><a href="{0}.html">{0}</a> (<a href="{0}.txt">text</a>): {1}</li>'
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "preview",
-        help="write a sample of every kind of letter to a folder",
-        description="Write every kind of letter, as text and HTML, from a sample game. "
-        "Nothing is sent, and no settings are needed.",
-    )
+    summary = "write a sample of every kind of letter to a folder"
+    parser = add_command(commands, "preview", run, summary, "pbem preview letters")
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where the files go")
     parser.add_argument(
         "--templates",
@@ -31,7 +27,6 @@ def register(commands: Commands) -> None:
         metavar="DIR",
         help="a folder of your own templates (default: `templates` in the settings)",
     )
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -67,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     files["index.html"] = _INDEX.format("\n".join(entries)).encode()
     _save(args.folder, files, overrides)
 
-    print(f"Wrote {len(letters)} letters. Open {args.folder / 'index.html'} in a browser.")
+    say(f"Wrote {len(letters)} letters. Open {args.folder / 'index.html'} in a browser.")
     if writer.faults:
         heading = "These templates are broken, so the shipped ones were used in their place:"
         raise UserError("\n".join([heading, *writer.faults]))

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from pbem.letters.content import Answer, AnswerLine, Content, Reason
+from pbem.durations import DAY
+from pbem.letters.content import Answer, AnswerLine, Content, Notice, Reason
 from pbem.letters.example import example_orders
 from pbem.letters.sample_game import NAMES, NOW, SampleGame
+from pbem.letters.story import Story
 from pbem.maps import load_map
 from pbem.orders import write_order
 from pbem.presets import load_rules
@@ -41,11 +43,13 @@ def _opening(game: SampleGame) -> Samples:
 
 def _middle(game: SampleGame) -> Samples:
     game.play_until(_MIDDLE_TURN)
-    seat, last_turn = game.mover, game.since(_MIDDLE_TURN - 1)
+    while not Story(game.events[game.since(game.state.turn - 1) :]).against(game.mover):
+        game.play_until(game.state.turn + 1)
+    seat, last_turn = game.mover, game.since(game.state.turn - 1)
     other = (seat + 1) % game.state.players
     yield "your-turn", game.letter("your-turn", seat, last_turn)
     yield "status", game.letter("status", other, last_turn)
-    yield "digest", game.letter("digest", other, game.since(_MIDDLE_TURN - 3))
+    yield "digest", game.letter("digest", other, game.since(game.state.turn - 3))
     yield "reminder", game.letter("reminder", seat, now=NOW + timedelta(hours=19))
     orders = example_orders(game.view(seat))
     yield "rejected", game.letter("rejected", seat, answer=_refused(orders))
@@ -64,11 +68,17 @@ def _asides(game: SampleGame) -> Samples:
     yield "info-help", game.letter("info", seat, view=None, topics=["help"])
     yield "info-rules", game.letter("info", seat, view=None, topics=["rules"])
     yield "info-history", game.letter("info", seat, view=None, topics=["history"], history=history)
-    yield "message", game.letter("message", seat, view=None)
-    yield "ruling", game.letter("ruling", seat)
-    yield "confirmation", game.letter("confirmation", seat, view=None)
+    said = Notice("said", {"player": game.names[game.mover]}, "A truce in Asia?\nJust for a round.")
+    yield "message", game.letter("message", seat, view=None, notices=[said])
+    moved = {"until": NOW + timedelta(days=3), "by": 2 * DAY, "movers": [game.names[game.mover]]}
+    extended = Notice("deadline-moved", moved, "Their mail was down for two days.")
+    later = game.facts(deadline=moved["until"])
+    yield "ruling", game.letter("ruling", seat, game=later, notices=[extended])
+    resign = Notice("confirm-resign")
+    yield "confirmation", game.letter("confirmation", seat, view=None, notices=[resign])
     yield "standings", game.letter("standings", seat, game=None, view=None)
-    yield "alert", game.letter("alert", None, game=None, view=None)
+    trouble = Notice("relay-trouble", {"detail": "535 5.7.8 Authentication failed"})
+    yield "alert", game.letter("alert", None, game=None, view=None, notices=[trouble])
 
 
 def _end(game: SampleGame) -> Samples:

@@ -279,3 +279,7 @@ def test_an_invitation_fits_a_player_or_a_spectator(read, contents):
     assert "You have 1 day for each turn" in player
     spectator = read(replace(contents["invitation"], reader="Sam"))
     assert "To watch, type: join" in spectator and "your moves" not in spectator
+
+
+def test_a_stranger_is_not_asked_to_reply(read):
+    assert "Reply" not in read(Content("info", "", "UTC", NOW, notices=[Notice("stranger")]))
