@@ -1,0 +1,156 @@
+"""Starts and stops the way in, the worker, the sender and the scheduler."""
+
+import asyncio
+import fcntl
+import logging
+import secrets
+import signal
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from datetime import UTC
+from functools import partial
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from pbem.daemon.sender import Sender
+from pbem.daemon.worker import Worker
+from pbem.errors import UserError
+from pbem.log import log
+from pbem.mail.arrival import Arrival
+from pbem.mail.listener import start_listener
+from pbem.mail.mailbox import MailboxReader
+from pbem.service import inbox, outbox, sweep, uptime
+from pbem.service.mailbox import Desk
+from pbem.service.server import Server
+from pbem.settings import Listen
+from pbem.store.database import PASSING_FAULTS, Database, cause_of
+
+TICK_SECONDS = 0.5
+
+
+def serve(server: Server) -> None:
+    """Run until SIGTERM or SIGINT."""
+
+    async def until_signalled() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with running(server):
+            await stop.wait()
+
+    asyncio.run(until_signalled())
+
+
+@asynccontextmanager
+async def running(server: Server) -> AsyncIterator[int | None]:
+    """A daemon, for the length of the block. Gives the port that it listens on, if any."""
+    name = secrets.token_hex(6)
+    async with AsyncExitStack() as stack:
+        stack.enter_context(exclusive(server.database))
+        sender = Sender(server, name)
+        worker = Worker(server, sender.wake)
+        # The way in opens first: a daemon that cannot hear players must not enforce deadlines.
+        way_in = _reading if server.settings.imap else _listening
+        listening = await stack.enter_async_context(AsyncExitStack())
+        port = await listening.enter_async_context(way_in(server, worker))
+        try:
+            uptime.beat(server, name, starting=True)
+            outbox.try_everything_now(server)
+        except PASSING_FAULTS as error:
+            raise UserError(
+                f"Cannot write to the database {server.database.name}: {cause_of(error)}."
+            ) from None
+        worker.start()
+        worker.wake(sweep=True)
+        sending = asyncio.create_task(sender.run())
+        scheduler = _scheduler(server, name, worker, sender)
+        log("started", address=server.settings.address, port=port, database=server.database.name)
+        try:
+            yield port
+        finally:
+            await listening.aclose()
+            await asyncio.to_thread(scheduler.shutdown)
+            worker.stop()
+            await asyncio.to_thread(worker.join)
+            sender.stop()
+            await sending
+            _forgiving(partial(uptime.sign_off, server, name))()
+            log("stopped")
+
+
+@contextmanager
+def exclusive(database: Database) -> Iterator[None]:
+    """SQLite has no row locks, so it takes one daemon at a time."""
+    if database.path is None:
+        yield
+        return
+    with database.path.with_name(f"{database.path.name}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"A daemon is running on {database.name}. Stop it first.") from None
+        yield
+
+
+@asynccontextmanager
+async def _listening(server: Server, worker: Worker) -> AsyncIterator[int | None]:
+    def keep_and_wake(arrival: Arrival) -> None:
+        inbox.keep(server, arrival)
+        worker.wake()
+
+    async def keep(arrival: Arrival) -> None:
+        await asyncio.to_thread(keep_and_wake, arrival)
+
+    settings = server.settings
+    accepts = partial(inbox.accepts, server)
+    listener = await start_listener(settings.listen or Listen(), settings.domain, accepts, keep)
+    try:
+        yield listener.port
+    finally:
+        await listener.close()
+
+
+@asynccontextmanager
+async def _reading(server: Server, worker: Worker) -> AsyncIterator[int | None]:
+    assert server.settings.imap
+    reader = MailboxReader(server.settings.imap, Desk(server, worker.wake), server.now)
+    server.poll_mailbox = reader.poke
+    thread = threading.Thread(target=reader.run, name="mailbox", daemon=True)
+    thread.start()
+    try:
+        yield None
+    finally:
+        reader.stop()
+        await asyncio.to_thread(thread.join, 2)
+
+
+def _scheduler(server: Server, name: str, worker: Worker, sender: Sender) -> BackgroundScheduler:
+    def tick() -> None:
+        work, letters = sweep.pending(server)
+        if work:
+            worker.wake(sweep=True)
+        if letters:
+            sender.wake()
+
+    # A tick that finds the last one still waiting for the database is no news.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    defaults = {"misfire_grace_time": None, "coalesce": True}
+    scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
+    for job, seconds in (
+        (tick, TICK_SECONDS),
+        (partial(uptime.beat, server, name), uptime.HEARTBEAT.total_seconds()),
+    ):
+        scheduler.add_job(_forgiving(job), "interval", seconds=seconds)
+    scheduler.start()
+    return scheduler
+
+
+def _forgiving(job: Callable[[], object]) -> Callable[[], None]:
+    def run() -> None:
+        try:
+            job()
+        except PASSING_FAULTS as error:
+            log("database trouble", level=logging.WARNING, error=cause_of(error))
+
+    return run

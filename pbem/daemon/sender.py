@@ -1,0 +1,141 @@
+"""Takes letters from the outbox to the relay, over a few connections that are kept open."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from pbem.log import log
+from pbem.mail.dkim import Signer
+from pbem.mail.relay import RelayConnection
+from pbem.service import outbox
+from pbem.service.outbox import Delivery, Parcel
+from pbem.service.server import Server
+from pbem.store.database import PASSING_FAULTS, cause_of
+
+_BATCH = 24
+_RECORD_WITHIN = 0.1
+"""Seconds that a delivery may wait for others, to share their commit."""
+_HANG_UP_AFTER = 30
+_LONGEST_HOLD = 300
+_TIME_TO_FINISH = 5
+
+
+class Sender:
+    def __init__(self, server: Server, daemon: str) -> None:
+        settings = server.settings
+        self._server, self._daemon = server, daemon
+        self._signer = Signer(settings.dkim, settings.domain) if settings.dkim else None
+        self._free = [
+            RelayConnection(settings.relay, settings.domain)
+            for _ in range(settings.relay.connections)
+        ]
+        self._loop = asyncio.get_running_loop()
+        self._bell = asyncio.Event()
+        self._claimed: list[Parcel] = []
+        self._sending: dict[str, asyncio.Task[None]] = {}
+        """By recipient, so that a slow one ties up one connection at most."""
+        self._done: list[Delivery] = []
+        self._record_by = self._held_until = self._last_sent = 0.0
+        self._failures = 0
+        self._more = True
+        self._stopping = False
+
+    def wake(self) -> None:
+        """There may be new letters. Safe to call from any thread."""
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._look_again)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._bell.set()
+
+    def _look_again(self) -> None:
+        self._more = True
+        self._bell.set()
+
+    async def run(self) -> None:
+        while not self._stopping:
+            self._bell.clear()
+            self._start_sending()
+            if self._wants_letters() or self._should_record():
+                await self._exchange()
+            else:
+                await self._rest()
+        if self._sending:
+            _, late = await asyncio.wait(self._sending.values(), timeout=_TIME_TO_FINISH)
+            for task in late:
+                task.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+        await self._exchange()
+        await self._hang_up()
+
+    def _may_claim(self) -> bool:
+        on_hold = self._loop.time() < self._held_until or (self._failures and self._sending)
+        return bool(self._free) and not on_hold and not self._stopping
+
+    def _wants_letters(self) -> bool:
+        return self._more and self._may_claim()
+
+    def _should_record(self) -> bool:
+        return bool(self._done) and (not self._sending or self._loop.time() >= self._record_by)
+
+    async def _exchange(self) -> None:
+        done, self._done = self._done, []
+        # While the relay is failing, one letter finds out whether it is back.
+        most = 0 if not self._may_claim() else 1 if self._failures else _BATCH
+        busy = {*self._sending, *(parcel.recipient for parcel in self._claimed)}
+        self._more = not most
+        try:
+            parcels = await asyncio.to_thread(
+                outbox.exchange, self._server, self._daemon, done, most, busy
+            )
+        except Exception as error:
+            trace = not isinstance(error, PASSING_FAULTS)
+            log("outbox trouble", level=logging.WARNING, trace=trace, error=cause_of(error))
+            self._done, self._more = done + self._done, True
+            await asyncio.sleep(1)
+        else:
+            self._claimed += parcels
+            self._more |= len(parcels) == most
+
+    async def _rest(self) -> None:
+        now = self._loop.time()
+        if self._last_sent and not self._sending and now >= self._last_sent + _HANG_UP_AFTER:
+            await self._hang_up()
+        moments = [self._held_until, self._last_sent + _HANG_UP_AFTER]
+        wait = min((moment - now for moment in moments if moment > now), default=None)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(max(0, self._record_by - now) if self._done else wait):
+                await self._bell.wait()
+
+    async def _hang_up(self) -> None:
+        self._last_sent = 0
+        await asyncio.gather(*(connection.close() for connection in self._free))
+
+    def _start_sending(self) -> None:
+        if self._loop.time() < self._held_until:
+            self._done += [(parcel, None) for parcel in self._claimed]
+            self._claimed = []
+        for parcel in list(self._claimed):
+            if self._free and parcel.recipient not in self._sending:
+                self._claimed.remove(parcel)
+                task = asyncio.create_task(self._send(self._free.pop(), parcel))
+                self._sending[parcel.recipient] = task
+
+    async def _send(self, connection: RelayConnection, parcel: Parcel) -> None:
+        try:
+            message = self._signer.sign(parcel.message) if self._signer else parcel.message
+            verdict = await connection.send(parcel.sender, parcel.recipient, message)
+        finally:
+            del self._sending[parcel.recipient]
+            self._free.append(connection)
+            self._bell.set()
+        now = self._last_sent = self._loop.time()
+        if not self._done:
+            self._record_by = now + _RECORD_WITHIN
+        self._done.append((parcel, verdict))
+        if verdict.outcome != "relay":
+            self._failures = 0
+        elif now >= self._held_until:
+            self._held_until = now + min(1.5 ** min(self._failures, 20), _LONGEST_HOLD)
+            self._failures += 1

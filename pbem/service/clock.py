@@ -1,0 +1,199 @@
+"""A game's pace, and the arithmetic of its deadlines. Moments are POSIX timestamps."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pbem.durations import DAY, HOUR, parse_duration
+from pbem.errors import UserError
+from pbem.files import suggest
+
+SHORTEST_TURN = 10
+REMINDER_SHARE = 0.8
+_SATURDAY = 5
+_TIME_TO_WAKE = HOUR
+_LONGEST_QUIET = 16 * HOUR
+
+
+@dataclass(frozen=True)
+class Clock:
+    length: int = DAY
+    grace: float = HOUR
+    timezone: str = "UTC"
+    at: str | None = None
+    """A fixed time of day for deadlines, as HH:MM."""
+    quiet: str | None = None
+    """HH:MM-HH:MM."""
+    skip_weekends: bool = False
+    holiday_days: int = 14
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def deadline_from(self, start: float) -> float:
+        if self.at is None:
+            return self.humane(self._after(start, self.length))
+        # A turn that starts just before the fixed time runs to the next one.
+        earliest = self._after(start, max(self.length / 2, self.length - DAY / 2))
+        day = self._local(earliest).date()
+        while self._moment(day, self.at) < earliest or self._is_weekend(day):
+            day += timedelta(days=1)
+        return self._moment(day, self.at)
+
+    def humane(self, moment: float) -> float:
+        """The moment, or else the first fit one after the quiet hours or weekend that it is in."""
+        moment = math.ceil(moment)
+        while True:
+            local = self._local(moment)
+            if self._is_weekend(local.date()):
+                moment = (local + timedelta(days=1)).timestamp()
+            elif night := self.night_around(moment):
+                moment = night[1] + _TIME_TO_WAKE
+            else:
+                return moment
+
+    def night_around(self, moment: float) -> tuple[float, float] | None:
+        today = self._local(moment).date()
+        nights = [*self._nights(today - timedelta(days=1)), *self._nights(today)]
+        return next(((start, end) for start, end in nights if start <= moment < end), None)
+
+    def _after(self, start: float, seconds: float) -> float:
+        """When that much time has run. Weekends do not count, nor nights in a turn under a day."""
+        skips_nights = self.quiet is not None and self.length < DAY
+        if not (skips_nights or self.skip_weekends):
+            return start + seconds
+        day = self._local(start).date() - timedelta(days=1)
+        while True:
+            stops = list(self._nights(day)) if skips_nights else []
+            midnight, next_midnight = (self._moment(day + timedelta(n), "00:00") for n in (0, 1))
+            if self._is_weekend(day):
+                stops.insert(0, (midnight, next_midnight))
+            for begin, end in [*stops, (next_midnight, next_midnight)]:
+                if start + seconds < begin:
+                    return start + seconds
+                seconds -= max(0, begin - start)
+                start = max(start, end)
+            day += timedelta(days=1)
+
+    def _nights(self, day: date) -> Iterator[tuple[float, float]]:
+        """The quiet hours that start on this day, at their widest if the clocks change in them."""
+        if self.quiet:
+            first, last = self.quiet.split("-")
+            last_day = day + timedelta(days=last <= first)
+            yield (
+                min(self._moment(day, first, fold) for fold in (0, 1)),
+                max(self._moment(last_day, last, fold) for fold in (0, 1)),
+            )
+
+    def _is_weekend(self, day: date) -> bool:
+        return self.skip_weekends and day.weekday() >= _SATURDAY
+
+    def _local(self, moment: float) -> datetime:
+        return datetime.fromtimestamp(moment, ZoneInfo(self.timezone))
+
+    def _moment(self, day: date, clock_time: str, fold: int = 0) -> float:
+        hour = time.fromisoformat(clock_time).replace(fold=fold)
+        return datetime.combine(day, hour, ZoneInfo(self.timezone)).timestamp()
+
+
+@dataclass
+class Timer:
+    """The time allowed for one turn or set-up phase."""
+
+    started: float
+    base: float
+    stops: dict[str, list[float]] = field(default_factory=dict)
+    """Label -> start and end of time that is given back. Overlaps count once."""
+    reminded: bool = False
+
+    def deadline(self, clock: Clock) -> float:
+        due, counted_to = self.base, self.started
+        for start, end in sorted(self.stops.values()):
+            start = max(start, counted_to)
+            if start < end and start <= clock.humane(due) + clock.grace:
+                due, counted_to = due + end - start, end
+        return clock.humane(due)
+
+    def reminder(self, clock: Clock) -> float:
+        moment = self.deadline(clock) - (1 - REMINDER_SHARE) * clock.length
+        night = clock.night_around(moment)
+        return night[0] - HOUR if night and night[0] - HOUR > self.started else moment
+
+    def cut_short(self, prefix: str, now: float) -> None:
+        """End the stops whose label starts so. What they gave back up to now is kept."""
+        for label in [label for label in self.stops if label.startswith(prefix)]:
+            start, end = self.stops.pop(label)
+            self.stops[f"past {len(self.stops)} {start}"] = [start, min(end, now)]
+
+
+def make_clock(choices: Mapping[str, Any]) -> Clock:
+    """From a host's or an organiser's words: deadline, grace, timezone, at, quiet, weekends."""
+    given = {key: str(value).strip() for key, value in choices.items() if value is not None}
+    length = parse_duration(given.get("deadline", "24h"))
+    if length < SHORTEST_TURN:
+        raise UserError(f"A turn cannot be shorter than {SHORTEST_TURN}s. Give a longer deadline.")
+    weekends = given.get("weekends", "play").lower()
+    if weekends not in ("skip", "play"):
+        raise UserError(f"weekends is skip or play, not {weekends!r:.40}.")
+    holiday = given.get("holiday_days", "14")
+    if not re.fullmatch(r"[0-9]{1,3}", holiday):
+        raise UserError(
+            f"The holiday allowance is a number of days up to 999, not {holiday!r:.40}."
+        )
+    clock = Clock(
+        length=length,
+        grace=parse_duration(given["grace"]) if "grace" in given else min(HOUR, length / 20),
+        timezone=_zone_name(given.get("timezone", "UTC")),
+        at=_time_of_day(given["at"]) if "at" in given else None,
+        quiet=_quiet_hours(given["quiet"]) if "quiet" in given else None,
+        skip_weekends=weekends == "skip",
+        holiday_days=int(holiday),
+    )
+    if clock.at and clock.quiet and _since(clock.quiet[:5], clock.at) < _span(clock.quiet):
+        raise UserError(f"Deadlines at {clock.at} would fall in the quiet hours. Move one of them.")
+    return clock
+
+
+def _zone_name(text: str) -> str:
+    if text == "UTC":
+        return text
+    zones = {name.lower(): name for name in available_timezones()}
+    if text.lower() not in zones:
+        by_city = [name for name in zones.values() if name.lower().endswith(f"/{text.lower()}")]
+        hint = f"Did you mean {by_city[0]}?" if by_city else suggest(text, sorted(zones.values()))
+        raise UserError(f"{text!r:.60} is not a time zone. {hint}")
+    return zones[text.lower()]
+
+
+def _time_of_day(text: str) -> str:
+    found = re.fullmatch(
+        r"([01]?[0-9]|2[0-3])(?:[:.h]([0-5][0-9]))?(?::00)?\s*([ap]m)?", text.lower()
+    )
+    if not found or (found[3] and int(found[1]) > 12):
+        raise UserError(f"{text!r:.40} is not a time of day. Write it like 18:00.")
+    hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
+    return f"{hour:02}:{found[2] or '00'}"
+
+
+def _quiet_hours(text: str) -> str:
+    ends = re.split(r"[-–—]|\bto\b", text)
+    if len(ends) != 2:
+        raise UserError(f"{text!r:.40} is not a span of quiet hours. Write it like 22:00-08:00.")
+    quiet = "-".join(_time_of_day(end.strip()) for end in ends)
+    if not 0 < _span(quiet) <= _LONGEST_QUIET:
+        raise UserError(f"Quiet hours last up to 16 hours, and {quiet} does not. Shorten them.")
+    return quiet
+
+
+def _span(quiet: str) -> int:
+    return _since(*quiet.split("-"))
+
+
+def _since(first: str, last: str) -> int:
+    """Seconds from one time of day to the next coming of another."""
+    start, end = (int(text[:2]) * HOUR + int(text[3:]) * 60 for text in (first, last))
+    return (end - start) % DAY

@@ -1,0 +1,94 @@
+"""Takes mail in: synced to disk and tagged with its game, before the sender is told so."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from sqlalchemy import insert
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session
+
+from pbem.log import log
+from pbem.mail.arrival import Arrival
+from pbem.mail.reading import Headers, read_headers
+from pbem.service import tokens
+from pbem.service.server import Server
+from pbem.service.tokens import Holder, Purpose
+from pbem.store.tables import Mail
+
+_MOST_TOKENS_TRIED = 20
+_LONGEST_ID = 998
+
+
+@dataclass(frozen=True)
+class Tag:
+    purpose: Purpose = "reply"
+    token: str | None = None
+    holder: Holder | None = None
+
+
+def accepts(server: Server, recipient: str) -> bool:
+    return tokens.read_address(server.settings, recipient) is not None
+
+
+def tag_of(server: Server, session: Session, headers: Headers, envelope: tuple[str, ...]) -> Tag:
+    """The first good token: in the recipient, else In-Reply-To, else the newest reference."""
+    addresses = (*envelope, *headers.delivered_to, *headers.recipients)
+    ours = [found for one in addresses if (found := tokens.read_address(server.settings, one))]
+    if ours and ours[0][0] != "reply":
+        return Tag(ours[0][0], next(iter(tokens.find_tokens([ours[0][1]])), None))
+    for token in tokens.find_tokens([headers.subject])[:1]:
+        if token == tokens.sign(server, tokens.ref_of(token), "unsubscribe"):
+            return Tag("unsubscribe", token)
+    places = [*(rest for _, rest in ours), *headers.in_reply_to, *reversed(headers.references)]
+    candidates = tokens.find_tokens(places)[:_MOST_TOKENS_TRIED]
+    for token in candidates:
+        holder = tokens.named_holder(session, token)
+        if holder and tokens.is_good(server, token, holder):
+            return Tag("reply", token, holder)
+    return Tag("reply", next(iter(candidates), None))
+
+
+def keep(server: Server, arrival: Arrival) -> bool:
+    """Store a mail. False if it was here already."""
+    headers = read_headers(arrival.raw)
+    try:
+        with server.database.write() as session:
+            tag = tag_of(server, session, headers, arrival.recipients)
+            seat = tag.holder.seat if tag.holder else None
+            row = {
+                "key": _identity(arrival, headers, tag),
+                "received_at": server.now(),
+                "envelope_from": _storable(arrival.sender),
+                "sender": headers.sender,
+                "message_id": _storable(headers.message_id),
+                "purpose": tag.purpose,
+                "token": tag.token,
+                "game_id": seat.game_id if seat else None,
+                "seat_id": seat.id if seat else None,
+                "person_id": tag.holder.person.id if tag.holder else None,
+                "raw": arrival.raw,
+            }
+            session.connection().execute(insert(Mail), row)
+    except IntegrityError:
+        log("mail in", sender=headers.sender, outcome="duplicate")
+        return False
+    return True
+
+
+def _identity(arrival: Arrival, headers: Headers, tag: Tag) -> bytes:
+    """What two copies of a mail share, whatever way each came.
+
+    It includes the token's holder, so that nobody can use up a player's Message-ID beforehand.
+    """
+    holder = tag.holder
+    whose = (holder.person.id, holder.seat and holder.seat.id) if holder else tag.token
+    digest = hashlib.sha256(ascii((headers.sender, whose, headers.message_id)).encode())
+    if headers.message_id is None:
+        body = re.split(rb"\n\r?\n", arrival.raw, maxsplit=1)[-1]
+        digest.update(ascii((tag.token, headers.date)).encode() + body.replace(b"\r", b"").strip())
+    return digest.digest()[:20]
+
+
+def _storable(text: str | None) -> str | None:
+    return text and text[:_LONGEST_ID].replace("\0", "").encode(errors="replace").decode()

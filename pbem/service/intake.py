@@ -1,0 +1,123 @@
+"""Applies waiting mail, one transaction each, and parks what raises an error."""
+
+import logging
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from pbem.log import log
+from pbem.mail.reading import read_mail, without_attachments
+from pbem.service import bounces, replies, strangers, tokens
+from pbem.service.alerts import alert_host
+from pbem.service.people import addresses_of
+from pbem.service.reply import Reply
+from pbem.service.server import Server
+from pbem.service.sitting import Work
+from pbem.service.transaction import take_in_news, working
+from pbem.store.database import PASSING_FAULTS, cause_of
+from pbem.store.tables import WAITING, Game, Letter, Mail
+
+_CANDIDATES = 50
+
+
+def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
+    """Apply the oldest mail that no other worker is busy with. False if there is none."""
+    mail = None
+    try:
+        with working(server) as work:
+            if not (mail := _claim(work, game_id)):
+                return False
+            mail_id, sitting = mail.id, work.sittings.get(mail.game_id or 0)
+            mail.outcome, mail.status, mail.error = _triage(work, mail), "done", None
+            mail.raw = mail.raw and without_attachments(mail.raw)
+    except PASSING_FAULTS:
+        raise
+    except Exception as error:
+        if mail is None:
+            raise
+        log("mail parked", level=logging.ERROR, trace=True, mail=mail_id)
+        _park(server, mail_id, f"{type(error).__name__}: {cause_of(error)}")
+        return True
+    game = sitting.game.name if sitting else None
+    log("mail in", mail=mail_id, sender=mail.sender, game=game, outcome=mail.outcome)
+    return True
+
+
+def apply_waiting_mail(server: Server, game_id: int | None = None) -> None:
+    while apply_next_mail(server, game_id):
+        pass
+
+
+def _claim(work: Work, only_game: int | None) -> Mail | None:
+    query = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(_CANDIDATES)
+    if only_game is not None:
+        query = query.where(Mail.game_id == only_game)
+    busy: set[int] = set()
+    for mail_id, game_id in work.session.exec(query).all():
+        if game_id and (game_id in busy or not work.try_to_sit(game_id, wait=bool(only_game))):
+            busy.add(game_id)
+            continue
+        # The game's lock keeps its mail in order; a mail without a game has only its own.
+        still_waiting = select(Mail).where(Mail.id == mail_id, WAITING)
+        if mail := work.session.exec(
+            still_waiting.with_for_update(skip_locked=not game_id)
+        ).first():
+            return mail
+    return None
+
+
+def _triage(work: Work, mail: Mail) -> str:
+    """Do what the mail calls for, and name the outcome."""
+    server, session = work.server, work.session
+    if mail.purpose == "probe":
+        return "probe"
+    incoming = read_mail(mail.raw or b"", mail.envelope_from, server.settings.trusted_authserv)
+    if incoming.bounce:
+        return bounces.take_bounce(work, mail, incoming.bounce)
+    if mail.purpose == "unsubscribe":
+        return bounces.take_unsubscribe(work, mail)
+    if incoming.automatic or mail.purpose == "bounce":
+        return incoming.automatic or "auto-reply"
+    if incoming.dmarc_failed:
+        return "dmarc-failed"
+    holder = _holder(work, mail)
+    if holder is None or mail.token is None:
+        return strangers.answer_without_token(work, mail, incoming)
+    letter = session.exec(select(Letter).where(Letter.ref == tokens.ref_of(mail.token))).first()
+    registered: Sequence[str] = [holder.person.address]
+    if mail.sender not in registered or len(incoming.headers.recipients) > 1:
+        registered = addresses_of(session, [holder.person.id])
+    sitting = work.sit(holder.seat.game_id) if holder.seat else None
+    if sitting:
+        take_in_news(sitting)
+    reply = Reply(work, mail, incoming, holder.person, sitting, holder.seat, letter)
+    if mail.sender not in registered:
+        return strangers.answer_unknown_address(reply)
+    return replies.answer(reply, registered)
+
+
+def _holder(work: Work, mail: Mail) -> tokens.Holder | None:
+    """Checked again, as the token may have been voided while the mail waited."""
+    if mail.token is None or mail.person_id is None:
+        return None
+    holder = None
+    if sitting := work.sittings.get(mail.game_id or 0):
+        seat = next(seat for seat in sitting.seats if seat.id == mail.seat_id)
+        if person := sitting.person(seat):
+            holder = tokens.Holder(person, seat)
+    else:
+        holder = tokens.named_holder(work.session, mail.token)
+    return holder if holder and tokens.is_good(work.server, mail.token, holder) else None
+
+
+def _park(server: Server, mail_id: int, error: str) -> None:
+    with server.database.write() as session:
+        mail = session.get_one(Mail, mail_id)
+        mail.status, mail.error = "parked", error
+        game = session.get(Game, mail.game_id) if mail.game_id else None
+    try:
+        with working(server) as work:
+            name = game.name if game else None
+            alert_host(work, f"parked {name}", "mail-parked", mail=mail_id, game=name, error=error)
+    except Exception:
+        log("alert failed", level=logging.ERROR, trace=True, mail=mail_id)

@@ -1,0 +1,211 @@
+"""Hands letters to the sender, and records what the relay made of them."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import bindparam, exists, func, or_, update
+from sqlalchemy import select as select_columns
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from pbem.log import log, without_tokens
+from pbem.mail.compose import assemble
+from pbem.mail.verdict import Verdict
+from pbem.service.alerts import alert_host
+from pbem.service.bounces import count_bounce
+from pbem.service.posting import URGENT
+from pbem.service.server import Server
+from pbem.service.sitting import Work
+from pbem.service.transaction import working
+from pbem.service.uptime import record_outage
+from pbem.store.marks import marked_at, set_mark
+from pbem.store.tables import QUEUED, Letter, Part
+
+RETRIED_FOR = timedelta(days=5)
+RELAY_OK, RELAY_TROUBLE = "relay ok", "relay trouble"
+_FIRST_RETRY, _LONGEST_RETRY = 2, 3600
+_RELAY_PATIENCE = timedelta(minutes=15)
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    letter_id: int
+    sender: str
+    recipient: str
+    message: bytes
+
+
+Delivery = tuple[Parcel, Verdict | None]
+"""No verdict: the parcel was not tried."""
+
+_earlier = aliased(Letter)
+_DUE = (
+    select_columns(
+        col(Letter.id),
+        col(Letter.ref),
+        col(Letter.envelope_from),
+        col(Letter.recipient),
+        col(Letter.inline),
+        col(Letter.attached),
+        col(Letter.priority),
+    )
+    .where(
+        QUEUED,
+        col(Letter.claimed_by).is_(None),
+        or_(col(Letter.next_try_at).is_(None), col(Letter.next_try_at) <= bindparam("now")),
+        col(Letter.recipient).not_in(bindparam("busy", expanding=True)),
+        ~exists().where(
+            col(_earlier.status) == bindparam("queued", "queued", literal_execute=True),
+            col(_earlier.lane) == Letter.lane,
+            col(_earlier.id) < Letter.id,
+        ),
+    )
+    .order_by(col(Letter.priority), col(Letter.id))
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True, of=Letter)
+)
+
+
+def exchange(
+    server: Server, daemon: str, done: Sequence[Delivery], most: int, busy: Collection[str] = ()
+) -> list[Parcel]:
+    """Record deliveries and claim more letters in one commit, passing over `busy` recipients."""
+    with working(server) as work:
+        lines = _record(work, done) if done else []
+        parcels = _claim(work, daemon, most, busy) if most > 0 else []
+    for fields in lines:
+        level = logging.INFO if fields["outcome"] == "sent" else logging.WARNING
+        log("mail out", level=level, **fields)
+    return parcels
+
+
+def _claim(work: Work, daemon: str, most: int, busy: Collection[str]) -> list[Parcel]:
+    connection = work.session.connection()
+    due = connection.execute(_DUE, {"now": work.now, "most": most, "busy": list(busy)}).all()
+    if limit := work.server.settings.relay.daily_limit:
+        due = _within_limit(work, due, limit)
+    if not due:
+        return []
+    claimed = update(Letter).where(col(Letter.id).in_([row.id for row in due]))
+    connection.execute(claimed.values(claimed_by=daemon))
+    keys = {key for row in due for key in (row.ref, *row.inline.split(), *row.attached.split())}
+    parts = load_parts(work.session, keys)
+    return [
+        Parcel(
+            row.id,
+            row.envelope_from,
+            row.recipient,
+            whole(parts, row.ref, row.inline, row.attached),
+        )
+        for row in due
+    ]
+
+
+def load_parts(session: Session, keys: Collection[str]) -> dict[str, tuple[bytes, bytes]]:
+    query = select(Part.key, Part.headers, Part.data).where(col(Part.key).in_(keys))
+    return {key: (headers, data) for key, headers, data in session.connection().execute(query)}
+
+
+def whole(parts: dict[str, tuple[bytes, bytes]], ref: str, inline: str, attached: str) -> bytes:
+    shown, enclosed = ([parts[key][1] for key in keys.split()] for keys in (inline, attached))
+    return assemble(*parts[ref], shown, enclosed)
+
+
+def _within_limit(work: Work, due: Sequence[Any], limit: int) -> Sequence[Any]:
+    """The provider's limit for a day. Its last tenth is kept for letters that need an answer."""
+    count = select(func.count()).select_from(Letter)
+    used = work.session.exec(count.where(col(Letter.sent_at) > work.now - _DAY)).one()
+    used += work.session.exec(count.where(QUEUED, col(Letter.claimed_by).is_not(None))).one()
+    allowed = [
+        row
+        for place, row in enumerate(due, used)
+        if place < (limit if row.priority == URGENT else limit - limit // 10)
+    ]
+    if len(allowed) < len(due):
+        set_mark(work.session, RELAY_TROUBLE, work.now)
+        alert_host(work, "daily limit", "daily-limit", limit=limit)
+    return allowed
+
+
+def _record(work: Work, done: Sequence[Delivery]) -> list[dict[str, Any]]:
+    session, lines = work.session, []
+    query = select(Letter).where(col(Letter.id).in_([parcel.letter_id for parcel, _ in done]))
+    letters = {letter.id: letter for letter in session.exec(query)}
+    for parcel, verdict in done:
+        letter = letters[parcel.letter_id]
+        letter.claimed_by = None
+        if verdict is None:
+            continue
+        letter.attempts, letter.detail = letter.attempts + 1, without_tokens(verdict.detail)
+        if verdict.outcome == "sent":
+            _sent(work, letter)
+        elif verdict.outcome == "bad-mailbox":
+            count_bounce(work, letter)
+        elif verdict.outcome == "relay":
+            _relay_failed(work, letter)
+        else:
+            _refused(work, letter, verdict)
+        fields = {"letter": letter.id, "to": letter.recipient, "kind": letter.kind}
+        detail = {} if verdict.outcome == "sent" else {"detail": letter.detail}
+        lines.append(fields | {"outcome": verdict.outcome} | detail)
+    if any(verdict and verdict.outcome == "sent" for _, verdict in done):
+        set_mark(session, RELAY_OK, work.now)
+    session.flush()
+    return lines
+
+
+def _sent(work: Work, letter: Letter) -> None:
+    if letter.calls_to_move and _waited_for_relay(work, letter):
+        record_outage(work, "relay", letter.created_at, work.now, letter.game_id)
+    letter.status, letter.sent_at = "sent", work.now
+
+
+def _waited_for_relay(work: Work, letter: Letter) -> bool:
+    if letter.trouble:
+        return letter.trouble in ("relay", "message")
+    if work.now - letter.created_at < timedelta(seconds=1):
+        return False
+    trouble = marked_at(work.session, RELAY_TROUBLE)
+    return trouble is not None and trouble >= letter.created_at
+
+
+def _relay_failed(work: Work, letter: Letter) -> None:
+    """The whole queue waits, for as long as it takes; the sender sets the pace of the retries."""
+    letter.trouble = "relay"
+    set_mark(work.session, RELAY_TROUBLE, work.now)
+    refused_outright = any(
+        word[:1] == "5" and word[:3].isdigit() for word in letter.detail.split()[:4]
+    )
+    if refused_outright or work.now - letter.created_at > _RELAY_PATIENCE:
+        alert_host(work, "relay", "relay-trouble", detail=letter.detail)
+
+
+def _refused(work: Work, letter: Letter, verdict: Verdict) -> None:
+    letter.trouble = verdict.outcome
+    if verdict.outcome == "policy" and not _others_got_through(work, letter.created_at):
+        letter.trouble = "relay"
+    wait = min(_FIRST_RETRY * 2 ** min(letter.attempts - 1, 20), _LONGEST_RETRY)
+    letter.next_try_at = work.now + timedelta(seconds=wait)
+    if work.now - letter.created_at >= RETRIED_FOR:
+        letter.status = "failed"
+    facts = {"address": letter.recipient, "detail": letter.detail, "letter": letter.id}
+    if letter.kind == "alert":
+        return
+    if letter.status == "failed":
+        alert_host(work, f"failed {letter.person_id}", "letter-failed", **facts)
+    elif verdict.outcome == "policy" or (verdict.outcome == "message" and letter.attempts > 2):
+        alert_host(work, "refused", "letter-held", **facts)
+
+
+def _others_got_through(work: Work, since: datetime) -> bool:
+    last = marked_at(work.session, RELAY_OK)
+    return last is not None and last >= since
+
+
+def try_everything_now(server: Server) -> None:
+    with server.database.write() as session:
+        session.exec(update(Letter).where(QUEUED).values(next_try_at=None))

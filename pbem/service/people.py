@@ -1,0 +1,104 @@
+"""People, their addresses, and their leaving."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, update
+from sqlmodel import Session, col, select
+
+from pbem.addresses import clean_address
+from pbem.errors import UserError
+from pbem.service.server import Server
+from pbem.service.tokens import read_address
+from pbem.store.tables import QUEUED, Alias, Game, Letter, Person, Seat
+
+LONGEST_NAME = 30
+NEUTRAL = "Neutral"
+
+
+def clean_name(text: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    if not name.isprintable() or not 0 < len(name) <= LONGEST_NAME or set(name) & set(";@"):
+        raise UserError(
+            f"{text!r:.80} cannot be a player's name. Use 1 to {LONGEST_NAME} printable "
+            "characters, without ; or @."
+        )
+    if name.casefold() == NEUTRAL.casefold():
+        raise UserError(f"The name {NEUTRAL} is kept for the neutral side. Choose another.")
+    return name
+
+
+def player_address(server: Server, text: str) -> str:
+    try:
+        address = clean_address(text)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    if read_address(server.settings, address):
+        raise UserError(f"{address} is the server's own address. A player needs another one.")
+    return address
+
+
+def address_key(address: str | None) -> str:
+    """Stands for an address in a cap's name, so that the address itself is not kept."""
+    return hashlib.sha256((address or "").encode()).hexdigest()[:16]
+
+
+def person_at(session: Session, address: str | None) -> Person | None:
+    return session.exec(select(Person).join(Alias).where(Alias.address == address)).first()
+
+
+def enrol(server: Server, session: Session, name: str, address: str) -> Person:
+    """The person with this address, who is added if new."""
+    person = check_reachable(server, session, address)
+    if person is None:
+        address = player_address(server, address)
+        person = Person(name=name, address=address, salt=server.new_salt())
+        session.add(person)
+        session.flush()
+        session.add(Alias(address=address, person_id=person.id))
+    return person
+
+
+def check_reachable(server: Server, session: Session, address: str) -> Person | None:
+    """The person at an address that may be written to, if there is one yet."""
+    address = player_address(server, address)
+    person = person_at(session, address)
+    if person and person.standing != "active":
+        why = "has unsubscribed" if person.standing == "unsubscribed" else "keeps bouncing"
+        raise UserError(
+            f"{address} {why}, so it gets no mail. Its owner can undo that by sending the word "
+            f"join to {server.settings.address}."
+        )
+    return person
+
+
+def addresses_of(session: Session, people: Sequence[int]) -> Sequence[str]:
+    return session.exec(select(Alias.address).where(col(Alias.person_id).in_(people))).all()
+
+
+def live_seats(session: Session, person: Person) -> Sequence[tuple[Seat, Game]]:
+    query = select(Seat, Game).join(Game, col(Seat.game_id) == Game.id)
+    mine = query.where(Seat.person_id == person.id, Seat.role != "vacant")
+    return session.exec(mine.where(Game.status != "finished").order_by(col(Game.id))).all()
+
+
+def may_organise(server: Server, address: str) -> bool:
+    allowed = {entry.lower().lstrip("*@") for entry in server.settings.organisers}
+    return address in allowed or address.rpartition("@")[2] in allowed
+
+
+def stop_mail(session: Session, person: Person, standing: str, now: datetime) -> None:
+    """End all mail to a person. Each of their games frees the seat when it next wakes."""
+    person.standing = standing
+    unsent = update(Letter).where(QUEUED, col(Letter.person_id) == person.id)
+    session.exec(unsent.values(status="failed", detail=f"the address is {standing}"))
+    theirs = select(Seat.game_id).where(Seat.person_id == person.id)
+    nudge_games(session, now, col(Game.id).in_(theirs))
+
+
+def nudge_games(session: Session, now: datetime, *which: ColumnElement[bool]) -> None:
+    """Have the sweep look at games that something outside them has touched."""
+    live = update(Game).where(col(Game.status) != "finished", *which)
+    session.exec(live.values(nudged=True, wake_at=now))

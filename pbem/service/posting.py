@@ -1,0 +1,162 @@
+"""Turns drafts into mail, and puts it in the outbox."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from email.utils import format_datetime
+from typing import Any
+
+from sqlalchemy import insert, update
+from sqlmodel import col
+
+from pbem.letters.content import Content
+from pbem.mail.compose import encode_body, encode_headers, encode_part, format_address
+from pbem.service import tokens
+from pbem.service.sitting import Draft, Work
+from pbem.service.tokens import Holder
+from pbem.store.tables import QUEUED, Game, Letter, Part, Person
+
+URGENT, ROUTINE = 0, 1
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{3,800}>")
+
+
+def lane_of(game_id: int | None, reader: int | str) -> str:
+    return f"{game_id or 0} {reader}"
+
+
+@dataclass
+class Batch:
+    """The letters of one moment. What they share is encoded and stored once."""
+
+    work: Work
+    game: Game | None = None
+    turn: int = 0
+    _letters: list[dict[str, Any]] = field(default_factory=list)
+    _parts: list[dict[str, Any]] = field(default_factory=list)
+    _pictures: dict[bytes, str] = field(default_factory=dict)
+
+    def add(
+        self,
+        holder: Holder | None,
+        draft: Draft,
+        content: Content,
+        *,
+        calls_to_move: bool = False,
+        told_from: int | None = None,
+    ) -> None:
+        server, game = self.work.server, self.game
+        written = server.writer.write(content)
+        ref = tokens.new_ref(server, holder)
+        token = tokens.reply_token(server, ref, holder)
+        recipient = draft.address or (holder.person.address if holder else "")
+        message_id = f"<{token}@{server.settings.domain}>"
+        headers = [
+            ("From", format_address(server.settings.sender_name, server.settings.address)),
+            ("To", format_address(content.reader if holder else "", recipient)),
+            ("Subject", written.subject),
+            ("Date", format_datetime(self.work.now)),
+            ("Message-ID", message_id),
+            *self._reply_headers(holder, draft, token),
+            ("X-PBEM-Game", game.name if game else "-"),
+            ("X-PBEM-Turn", str(self.turn)),
+            ("X-PBEM-Letter", content.kind),
+        ]
+        self._store(ref, encode_body(written.text, written.html), encode_headers(headers))
+        for number, picture in enumerate(written.pictures):
+            if picture.png not in self._pictures:
+                part = encode_part(picture.png, "image/png", picture.filename, picture.cid)
+                self._pictures[picture.png] = self._store(f"{ref}.p{number}", part)
+        attached = [
+            self._store(f"{ref}.f{number}", encode_part(data, content_type, name))
+            for number, (name, content_type, data) in enumerate(draft.files)
+        ]
+        bounce_token = tokens.sign(server, ref, "bounce")
+        urgent = calls_to_move or content.kind not in ("status", "digest", "standings")
+        self._letters.append(
+            {
+                "ref": ref,
+                "message_id": message_id,
+                "game_id": game.id if game else None,
+                "seat_id": holder.seat.id if holder and holder.seat else None,
+                "person_id": holder.person.id if holder else None,
+                "recipient": recipient,
+                "envelope_from": tokens.address_for(server.settings, "bounce", bounce_token),
+                "kind": content.kind,
+                "subject": written.subject,
+                "created_at": self.work.now,
+                "inline": " ".join(self._pictures[picture.png] for picture in written.pictures),
+                "attached": " ".join(attached),
+                "turn": self.turn,
+                "stint": game.stint if game else 0,
+                "deadline": game.deadline if game else None,
+                "told_from": told_from,
+                "told_to": game.length if game else 0,
+                "calls_to_move": calls_to_move,
+                "proposal": "\n".join(draft.proposal) or None,
+                "confirms": draft.confirms,
+                "answers_to": draft.answers_to,
+                "lane": lane_of(game.id, holder.person.id) if game and holder else recipient,
+                "priority": URGENT if urgent else ROUTINE,
+            }
+        )
+
+    def post(self) -> None:
+        if not self._letters:
+            return
+        connection = self.work.session.connection()
+        lanes = [letter["lane"] for letter in self._letters if letter["priority"] == URGENT]
+        if lanes:
+            # A lane keeps its order, so what stands before an urgent letter is urgent too.
+            ahead = update(Letter).where(QUEUED, col(Letter.lane).in_(lanes))
+            connection.execute(ahead.values(priority=URGENT))
+        connection.execute(insert(Part), self._parts)
+        connection.execute(insert(Letter), self._letters)
+
+    def _store(self, key: str, data: bytes, headers: bytes = b"") -> str:
+        made = {"game_id": self.game.id if self.game else None, "created_at": self.work.now}
+        self._parts.append({"key": key, "headers": headers, "data": data} | made)
+        return key
+
+    def _reply_headers(
+        self, holder: Holder | None, draft: Draft, token: str
+    ) -> Sequence[tuple[str, str]]:
+        server = self.work.server
+        settings = server.settings
+        parent = [draft.in_reply_to] if _MESSAGE_ID.fullmatch(draft.in_reply_to or "") else []
+        headers = [
+            # RFC 3834 section 5, and Exchange's own way of saying the same.
+            ("Auto-Submitted", "auto-replied" if draft.in_reply_to else "auto-generated"),
+            ("X-Auto-Response-Suppress", "OOF, AutoReply, RN, NRN"),
+            *(("In-Reply-To", message_id) for message_id in parent if message_id),
+        ]
+        if holder is None:
+            return headers
+        thread = [f"<game.{self.game.lower_name}@{settings.domain}>"] if self.game else []
+        references = [*thread, f"<{token}.ref@{settings.domain}>", *filter(None, parent)]
+        reply_address = tokens.address_for(settings, "reply", token)
+        leave = tokens.sign(server, tokens.new_ref(server, Holder(holder.person)), "unsubscribe")
+        leave_address = tokens.address_for(settings, "unsubscribe", leave)
+        return [
+            *headers,
+            ("Reply-To", format_address(settings.sender_name, reply_address)),
+            ("References", " ".join(references)),
+            # RFC 2369 section 3.2. The subject carries the token where the address cannot.
+            ("List-Unsubscribe", f"<mailto:{leave_address}?subject=unsubscribe%20{leave}>"),
+        ]
+
+
+def post_alone(work: Work, person: Person | None, draft: Draft) -> None:
+    """A letter that belongs to no game. Without a person, it cannot be answered."""
+    content = Content(
+        draft.kind,
+        reader=person.name if person else "",
+        timezone=(person and person.timezone) or "UTC",
+        now=work.now,
+        notices=draft.notices,
+        answer=draft.answer,
+        topics=draft.topics,
+    )
+    work.session.flush()
+    batch = Batch(work)
+    batch.add(Holder(person) if person else None, draft, content)
+    batch.post()

@@ -1,0 +1,134 @@
+"""A game as JSON: for the host, and for a player's own tools."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import col, select
+
+from pbem.errors import UserError
+from pbem.rules.cards import figure_of
+from pbem.rules.events import Event, replay, standing
+from pbem.rules.state import State
+from pbem.rules.view import view_of
+from pbem.service.server import Server
+from pbem.service.sitting import Sitting, Work
+from pbem.store.event_log import load_rows
+from pbem.store.tables import Game, Note, Seat
+
+_BATCH = 200
+
+
+def iso(moment: datetime | None) -> str | None:
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else None
+
+
+@contextmanager
+def looking(server: Server) -> Iterator[Work]:
+    """Work that only reads."""
+    with server.database.read() as session:
+        yield Work(server, session)
+
+
+def view_json(sitting: Sitting, seat: Seat) -> dict[str, Any]:
+    shown = _heading(sitting) | view_of(sitting.state, seat.number).to_json(sitting.names)
+    return shown | {"you": seat.name, "borders": dict(sitting.state.map.borders)}
+
+
+def game_json(sitting: Sitting, state: State | None = None) -> dict[str, Any]:
+    """The game with every hand, as it stands or in a past state."""
+    game, past = sitting.game, state is not None
+    state = state or sitting.state
+    shown = _heading(sitting) | ({"deadline": None} if past else {})
+    if state.stage == "new":
+        empty = {name: {"owner": None, "armies": 0} for name in state.map.names}
+        shown |= {"turn": 0, "to_move": [], "phase": None, "to_place": 0, "sets_traded": 0}
+        shown |= {"winner": None, "winners": [], "players": [], "territories": empty}
+    else:
+        shown |= view_of(state, None).to_json(sitting.names)
+        shown["to_place"] = state.sides[min(state.to_move)].to_place if state.to_move else 0
+    hands = [side.hand for side in state.sides] or [[] for _ in sitting.players]
+    shown["players"] = [
+        {
+            "name": seat.name,
+            "cards": [figure_of(state.map, card) for card in hand],
+            "role": seat.role,
+            "joined": seat.joined,
+            "missed": seat.missed,
+            "away_until": iso(seat.away_until) if is_away(sitting, seat) else None,
+        }
+        for seat, hand in zip(sitting.players, hands, strict=False)
+    ]
+    return shown | {
+        "ending": state.ending or None,
+        "paused_by": game.paused_by,
+        "parked": game.error,
+        "spectators": [s.name for s in sitting.seats if s.role == "spectator" and s.watching],
+        "options": game.options,
+        "clock": game.clock,
+        "talk": game.talk,
+        "chain": {"head": game.head.hex(), "length": game.length},
+    }
+
+
+def is_away(sitting: Sitting, seat: Seat) -> bool:
+    return seat.away_until is not None and seat.away_until > sitting.now
+
+
+def _heading(sitting: Sitting) -> dict[str, Any]:
+    game = sitting.game
+    return {
+        "name": game.name,
+        "status": game.status,
+        "rules": game.rules_name,
+        "map": sitting.state.map.name,
+        "deadline": iso(game.deadline) if game.status == "playing" else None,
+    }
+
+
+def list_games(server: Server) -> list[dict[str, Any]]:
+    fields = ("name", "status", "rules", "map", "turn", "to_move", "deadline", "winner", "parked")
+    with looking(server) as work:
+        games = work.session.exec(
+            select(Game).order_by(col(Game.id)).execution_options(yield_per=_BATCH)
+        )
+        shown = (game_json(Sitting(work, game)) for game in games)
+        return [
+            {key: game[key] for key in fields} | {"players": [p["name"] for p in game["players"]]}
+            for game in shown
+        ]
+
+
+def history(sitting: Sitting) -> list[Event]:
+    """Every event, with its number and time, the player's name and a ruling's reason."""
+    notes = sitting.session.exec(select(Note).where(Note.game_id == sitting.game.id))
+    reasons = {note.seq: note.text for note in notes}
+    events, names = sitting.events_from(), sitting.names
+    stands = set(standing(events))
+    return [
+        event
+        | {"event": row.seq, "at": iso(row.at)}
+        | ({"player": names[event["seat"]]} if event.get("seat") is not None else {})
+        | ({"reason": reasons[row.seq]} if row.seq in reasons else {})
+        | ({} if row.seq in stands else {"undone": True})
+        for event, row in zip(events, load_rows(sitting.session, sitting.game.id), strict=True)
+    ]
+
+
+def start_of_turn(sitting: Sitting, events: list[Event], turn: int) -> int:
+    """The last event before anyone acted in that turn, in the history that stands."""
+    line = standing(events)
+    opening = "turn" if turn else "phase"
+    for place, index in enumerate(line):
+        if events[index]["type"] == opening and events[index]["turn"] == turn:
+            while place + 1 < len(line) and events[line[place + 1]].get("forced"):
+                place += 1
+            return line[place]
+    first = 0 if any(event["type"] == "phase" for event in events) else 1
+    reach = f"Its turns are {first} to {sitting.state.turn}." if events else "It has not started."
+    raise UserError(f"{sitting.game.name} has no turn {turn}. {reach}")
+
+
+def state_after(sitting: Sitting, events: list[Event], index: int) -> State:
+    return replay(sitting.state.map, sitting.state.options, events[: index + 1])

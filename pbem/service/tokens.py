@@ -1,0 +1,89 @@
+"""The secrets in a letter's addresses, which tie a reply, a bounce or an unsubscribe to it.
+
+A token is a ref and a signature of 105 bits. The ref names a seat or a person, and the letter.
+Since a token is checked and not looked up, it outlives its letter's row: it still names its player
+after old letters are pruned, or after a restore from a backup older than itself.
+"""
+
+import base64
+import hmac
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlmodel import Session, select
+
+from pbem.service.server import Server
+from pbem.settings import Settings
+from pbem.store.tables import Person, Seat
+
+Purpose = Literal["reply", "bounce", "unsubscribe", "probe"]
+_REF = 16
+_SIGNATURE = 21
+_TOKEN = re.compile(rf"(?<![a-z0-9])[a-z2-7]{{{_REF + _SIGNATURE}}}(?![a-z0-9])", re.IGNORECASE)
+_LABELS: dict[Purpose, str] = {"bounce": "b-", "unsubscribe": "u-", "probe": "probe-", "reply": ""}
+
+
+@dataclass(frozen=True)
+class Holder:
+    person: Person
+    seat: Seat | None = None
+
+
+def new_ref(server: Server, holder: Holder | None) -> str:
+    number = 0 if holder is None else holder.seat.id if holder.seat else -holder.person.id
+    return _base32(number.to_bytes(4, "big", signed=True) + server.random_bytes(6))
+
+
+def ref_of(token: str) -> str:
+    return token[:_REF]
+
+
+def sign(server: Server, ref: str, purpose: Purpose, salt: str = "") -> str:
+    signature = hmac.digest(server.secret, f"{purpose}:{ref}:{salt}".encode(), "sha256")
+    return ref + _base32(signature)[:_SIGNATURE]
+
+
+def reply_token(server: Server, ref: str, holder: Holder | None) -> str:
+    salt = holder.person.salt + (holder.seat.salt if holder.seat else "") if holder else ""
+    return sign(server, ref, "reply", salt)
+
+
+def is_good(server: Server, token: str, holder: Holder) -> bool:
+    return hmac.compare_digest(token, reply_token(server, ref_of(token), holder))
+
+
+def named_holder(session: Session, token: str) -> Holder | None:
+    """Whom the token claims to stand for, unchecked."""
+    number = int.from_bytes(base64.b32decode(ref_of(token).upper())[:4], "big", signed=True)
+    if number <= 0:
+        person = session.get(Person, min(-number, 2**31 - 1))
+        return Holder(person) if person else None
+    found = session.exec(select(Person, Seat).join(Seat).where(Seat.id == number)).first()
+    return Holder(*found) if found else None
+
+
+def find_tokens(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(found.lower() for text in texts for found in _TOKEN.findall(text)))
+
+
+def address_for(settings: Settings, purpose: Purpose, token: str) -> str:
+    if not settings.plus_addressing:
+        return settings.address
+    return settings.address.replace("@", f"+{_LABELS[purpose]}{token}@")
+
+
+def read_address(settings: Settings, address: str) -> tuple[Purpose, str] | None:
+    """What one of our addresses is for, and what follows its label. None if it is not ours."""
+    local, _, domain = address.strip().lower().rpartition("@")
+    own = settings.address.partition("@")[0]
+    if domain != settings.domain or not (local == own or local.startswith(f"{own}+")):
+        return None
+    rest = local[len(own) + 1 :]
+    purpose = next(purpose for purpose, label in _LABELS.items() if rest.startswith(label))
+    return purpose, rest.removeprefix(_LABELS[purpose])
+
+
+def _base32(data: bytes) -> str:
+    return base64.b32encode(data).decode().lower()

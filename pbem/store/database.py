@@ -1,0 +1,158 @@
+"""Opens the database, and hands out transactions."""
+
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Engine, QueuePool, create_engine, event, inspect, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlmodel import Session
+
+from pbem.errors import UserError
+
+SCHEMA = "0001"
+"""The newest migration. Knowing it here spares most commands the import of Alembic."""
+PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
+"""A locked, full or restarting database: nobody's fault, and worth another try."""
+_BUSY_SECONDS = 20
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.path = Path(url.removeprefix("sqlite:///")) if url.startswith("sqlite") else None
+        self._writers: AbstractContextManager[None] = _Queue() if self.path else nullcontext()
+        self.engine = _sqlite_engine(self.path) if self.path else _postgres_engine(url)
+        self._writing = self.engine.execution_options(writing=True)
+        try:
+            self._bring_up_to_date()
+        except DBAPIError as error:
+            self.close()
+            raise UserError(
+                f"Cannot open the database {self.name}: {cause_of(error)}. "
+                "Check `database` in the settings, and that this user may write to it."
+            ) from None
+        except UserError:
+            self.close()
+            raise
+
+    @property
+    def name(self) -> str:
+        return str(self.path or self.engine.url.render_as_string(hide_password=True))
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """A consistent view that blocks no writer."""
+        with Session(self.engine, expire_on_commit=False) as session:
+            if not self.path:
+                session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction, synced to disk when the block ends. Do not nest them."""
+        with self._writers, Session(self._writing, expire_on_commit=False) as session:
+            yield session
+            session.commit()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _bring_up_to_date(self) -> None:
+        with self.engine.connect() as connection:
+            current = None
+            if inspect(connection).has_table("alembic_version"):
+                current = connection.exec_driver_sql("SELECT * FROM alembic_version").scalar()
+        if current != SCHEMA:
+            from pbem.store.upgrade import upgrade
+
+            upgrade(self, current)
+        if self.path:
+            raw = self.engine.raw_connection()
+            try:
+                raw.cursor().execute("PRAGMA journal_mode = WAL")
+            except sqlite3.Error as error:
+                raise OperationalError(None, None, error) from None
+            finally:
+                raw.close()
+
+
+def cause_of(error: Exception) -> str:
+    """The database's own words, without the statement and its values."""
+    return " ".join(str(getattr(error, "orig", None) or error).split())[:300]
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    try:
+        # SQLite gives its side files the same rights.
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise UserError(
+            f"Cannot create the database {path}: {error.strerror}. Create its folder, or change "
+            "`database` in the settings."
+        ) from None
+    engine = create_engine(
+        "sqlite://",
+        creator=lambda: sqlite3.connect(
+            path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        ),
+        poolclass=QueuePool,
+        pool_use_lifo=True,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Any) -> None:
+        # A writer takes the lock before it reads, or two could build on the same old row.
+        writing = connection.get_execution_options().get("writing")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+
+    return engine
+
+
+def _postgres_engine(url: str) -> Engine:
+    try:
+        return create_engine(
+            make_url(url).set(drivername="postgresql+psycopg"),
+            pool_pre_ping=True,
+            hide_parameters=True,
+            connect_args={"connect_timeout": 10},
+        )
+    except ImportError:
+        raise UserError(
+            "PostgreSQL needs its driver. Install pbem again with the extra: "
+            'pip install ".[postgres]"'
+        ) from None
+    except (ArgumentError, ValueError):
+        raise UserError(
+            'The settings\' `database` is malformed. Write "postgresql://user@host:5432/name".'
+        ) from None
+
+
+class _Queue(AbstractContextManager[None]):
+    """A first-come, first-served lock. SQLite's own would let a busy sweep starve the listener."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._waiting: deque[object] = deque()
+
+    def __enter__(self) -> None:
+        ticket = object()
+        with self._changed:
+            self._waiting.append(ticket)
+            self._changed.wait_for(lambda: self._waiting[0] is ticket)
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._waiting.popleft()
+            self._changed.notify_all()

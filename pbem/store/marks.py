@@ -1,0 +1,30 @@
+"""Named moments: when something last happened, and caps on how often it may."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy.dialects.postgresql import insert as postgres_insert
+from sqlalchemy.dialects.sqlite import insert as sqlite_insert
+from sqlmodel import Session, select
+
+from pbem.store.tables import Mark
+
+
+def marked_at(session: Session, name: str) -> datetime | None:
+    return session.exec(select(Mark.at).where(Mark.name == name)).first()
+
+
+def set_mark(session: Session, name: str, at: datetime, value: str = "") -> None:
+    insert = sqlite_insert if session.get_bind().dialect.name == "sqlite" else postgres_insert
+    statement = insert(Mark).values(name=name, at=at, value=value)
+    session.exec(
+        statement.on_conflict_do_update(index_elements=["name"], set_={"at": at, "value": value})
+    )
+
+
+def within_cap(session: Session, name: str, now: datetime, most: int, period: timedelta) -> bool:
+    """Count one more use, unless there have been `most` in the current period."""
+    found = session.exec(select(Mark.at, Mark.value).where(Mark.name == f"cap:{name}")).first()
+    ends, used = (found[0], int(found[1])) if found and found[0] > now else (now + period, 0)
+    if used < most:
+        set_mark(session, f"cap:{name}", ends, str(used + 1))
+    return used < most

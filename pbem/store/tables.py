@@ -1,0 +1,287 @@
+"""The tables. A change here needs a migration in migrations/versions/.
+
+JSON columns are only saved when they are assigned to, never when they are edited in place.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index, text
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(column_0_label)s",
+    "uq": "uq_%(table_name)s_%(column_0_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+def _partial_index(name: str, condition: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
+class Secret(SQLModel, table=True):
+    """The one key that signs this server's tokens."""
+
+    id: int = Field(default=1, primary_key=True)
+    key: bytes
+
+
+class Mark(SQLModel, table=True):
+    """When something last happened: a heartbeat, a poll, an alert."""
+
+    name: str = Field(primary_key=True)
+    at: datetime
+    value: str = ""
+
+
+class Outage(SQLModel, table=True):
+    """Time that is given back to one game, or to all."""
+
+    id: int = Field(default=None, primary_key=True)
+    game_id: int | None = Field(default=None, foreign_key="game.id")
+    cause: str
+    start: datetime
+    end: datetime = Field(index=True)
+
+
+class Person(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    address: str
+    """Where letters go. All the addresses that they may write from are in Alias."""
+    salt: str
+    """Part of every token of theirs, so that a new one voids them all."""
+    standing: str = "active"
+    """active, suspended (the address bounces), unsubscribed or erased."""
+    timezone: str | None = None
+    mail: str = "all"
+    report: str = "none"
+    bounces: int = 0
+    bounced_at: datetime | None = None
+
+
+class Alias(SQLModel, table=True):
+    address: str = Field(primary_key=True)
+    person_id: int = Field(foreign_key="person.id", index=True)
+
+
+class StoredMap(SQLModel, table=True):
+    __tablename__ = "map"
+
+    digest: str = Field(primary_key=True)
+    definition: dict[str, Any] = Field(sa_type=JSON)
+    art: bytes
+
+
+class Game(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    lower_name: str = Field(unique=True)
+    status: str = "inviting"
+    rules_name: str
+    options: dict[str, Any] = Field(sa_type=JSON)
+    map_digest: str = Field(foreign_key="map.digest")
+    clock: dict[str, Any] = Field(sa_type=JSON)
+    talk: str = "all"
+    organiser_id: int | None = Field(default=None, foreign_key="person.id")
+    rematch_id: int | None = None
+    position: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    """The board to start from, kept until the invitations are answered."""
+    created_at: datetime
+    finished_at: datetime | None = None
+
+    state: str = "{}"
+    """JSON: a cache of the replayed events."""
+    keys: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    head: bytes = bytes(32)
+    length: int = 0
+    """The number of events."""
+    stint: int = 0
+    """The event that began the present turn or phase. Board orders must answer a letter of it."""
+
+    timer: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    deadline: datetime | None = None
+    paused_by: str | None = None
+    """vote, host or rest."""
+    paused_at: datetime | None = None
+    held_until: datetime | None = None
+    """The end of the holds of open disputes."""
+    wake_at: datetime | None = Field(default=None, index=True)
+    nudged: bool = False
+    """Something outside the game changed: there was an outage, or a person left."""
+    error: str | None = None
+    parked_at: datetime | None = None
+
+
+class Seat(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    game_id: int = Field(foreign_key="game.id", index=True)
+    number: int | None
+    """The seat that events name. None for a spectator."""
+    name: str
+    person_id: int | None = Field(default=None, foreign_key="person.id", index=True)
+    salt: str
+    role: str
+    """player, bot, spectator, stand-in (kept for its player) or vacant (not kept)."""
+    joined: bool = False
+    watching: bool = False
+    """Gets letters although not in the game, as a spectator or after elimination."""
+    since: int = 0
+    """The number of events when this person took the seat."""
+    told: int = 0
+    """The number of events that their letters have told so far."""
+    acted_at: int = 0
+    """The number of events once their last board orders had begun to run."""
+    missed: int = 0
+    missed_in_row: int = 0
+    queued: str | None = None
+    queued_salt: str = ""
+    vote: str | None = None
+    voted_at: datetime | None = None
+    away_until: datetime | None = None
+    holiday_used: int = 0
+    """Seconds."""
+    holds_used: int = 0
+    digest_at: datetime | None = None
+    idle_answers: int = 0
+    muted_until: datetime | None = None
+    hour_began: datetime | None = None
+    mails_this_hour: int = 0
+
+
+class EventRow(SQLModel, table=True):
+    __tablename__ = "event"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True)
+    seq: int = Field(primary_key=True)
+    data: bytes
+    nonce: bytes
+    link: bytes
+    """The start of the chain's head after this event, to find where a changed log departs."""
+    at: datetime
+
+
+class Note(SQLModel, table=True):
+    """The reason for a ruling. It stands outside the chain, so that it can be erased."""
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True)
+    seq: int = Field(primary_key=True)
+    text: str
+
+
+class Mail(SQLModel, table=True):
+    """The inbox."""
+
+    __table_args__ = (
+        _partial_index("ix_mail_waiting", "status = 'waiting'", "id"),
+        Index("ix_mail_game", "game_id", "status"),
+    )
+
+    id: int = Field(default=None, primary_key=True)
+    key: bytes = Field(unique=True)
+    """The same for every copy of one mail."""
+    received_at: datetime
+    envelope_from: str | None = None
+    sender: str | None = None
+    message_id: str | None = None
+    purpose: str = "reply"
+    """reply, bounce, unsubscribe or probe: which of our addresses it came to."""
+    token: str | None = None
+    game_id: int | None = Field(default=None, foreign_key="game.id")
+    seat_id: int | None = Field(default=None, foreign_key="seat.id")
+    person_id: int | None = Field(default=None, foreign_key="person.id")
+    status: str = "waiting"
+    """waiting, done or parked."""
+    outcome: str = ""
+    error: str | None = None
+    turn: int | None = None
+    """The turn of the letter that it answers."""
+    deadline: datetime | None = None
+    """The deadline that that letter's turn had."""
+    first_event: int | None = None
+    last_event: int | None = None
+    reading: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    """How each line was read: number, text, outcome, code, understood."""
+    raw: bytes | None = None
+
+
+class Letter(SQLModel, table=True):
+    """The outbox. A letter's bytes are in Part, so that changing its status stays cheap."""
+
+    __table_args__ = (
+        _partial_index("ix_letter_queue", "status = 'queued'", "priority", "id"),
+        _partial_index("ix_letter_lane", "status = 'queued'", "lane", "id"),
+    )
+
+    id: int = Field(default=None, primary_key=True)
+    ref: str = Field(unique=True)
+    """The first part of its tokens, and the key of its own Part."""
+    message_id: str
+    game_id: int | None = Field(default=None, foreign_key="game.id", index=True)
+    seat_id: int | None = Field(default=None, foreign_key="seat.id")
+    person_id: int | None = Field(default=None, foreign_key="person.id")
+    recipient: str
+    envelope_from: str
+    kind: str
+    subject: str
+    created_at: datetime
+    inline: str = ""
+    attached: str = ""
+    """Keys of Parts, with spaces between."""
+
+    turn: int = 0
+    stint: int = 0
+    deadline: datetime | None = None
+    told_from: int | None = None
+    """Where its story starts. Set only if a later letter may take its place."""
+    told_to: int = 0
+    calls_to_move: bool = False
+    """The first letter of a stint to tell its reader to move."""
+    proposal: str | None = None
+    confirms: bool = False
+    answers_to: int | None = None
+    """For a message: the seat that a plain reply goes to, or -1 for all."""
+
+    lane: str
+    """Letters of one lane leave in order."""
+    priority: int = 1
+    status: str = "queued"
+    """queued, sent, bounced, failed or replaced."""
+    claimed_by: str | None = None
+    attempts: int = 0
+    next_try_at: datetime | None = None
+    trouble: str | None = None
+    detail: str = ""
+    sent_at: datetime | None = Field(default=None, index=True)
+
+
+class Part(SQLModel, table=True):
+    """A letter's own headers and body, or a picture or file that letters share."""
+
+    key: str = Field(primary_key=True)
+    game_id: int | None = None
+    created_at: datetime = Field(index=True)
+    headers: bytes = b""
+    data: bytes
+
+
+class Dispute(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    game_id: int = Field(foreign_key="game.id", index=True)
+    seat_id: int = Field(foreign_key="seat.id")
+    turn: int
+    length: int
+    """The number of events when it was opened."""
+    text: str
+    opened_at: datetime
+    hold_until: datetime | None = None
+    resolved_at: datetime | None = None
+    resolution: str | None = None
+
+
+# Spelt out, because a database uses a partial index only for the literal condition.
+WAITING = text("mail.status = 'waiting'")
+QUEUED = text("letter.status = 'queued'")
