@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.postgres import running_postgres
 from tests.support.world import World, position
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,9 +19,34 @@ def samples():
     return Path(folder)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "databases(*kinds): run on sqlite, on postgres or on both")
+
+
+def pytest_generate_tests(metafunc):
+    """Tests of the store and the service run on both databases; others only if they ask."""
+    if "database_url" not in metafunc.fixturenames:
+        return
+    folder = metafunc.definition.path.relative_to(Path(__file__).parent).parts[0]
+    if asked := metafunc.definition.get_closest_marker("databases"):
+        metafunc.parametrize("database_url", asked.args, indirect=True)
+    elif folder in ("store", "service"):
+        metafunc.parametrize("database_url", ("sqlite", "postgres"), indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
 @pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'pbem.db'}"
+def database_url(request, tmp_path):
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield f"sqlite:///{tmp_path / 'pbem.db'}"
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
 
 
 @pytest.fixture

@@ -1,0 +1,103 @@
+"""A real PostgreSQL on a private socket, which hands out databases that are already migrated."""
+
+import itertools
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from pbem.store.database import Database
+from tests.support.programs import open_folder
+
+_TEMPLATE = "migrated"
+# The tests stop the server's processes and never the machine, so nothing needs to be synced.
+_SETTINGS = """
+listen_addresses = ''
+unix_socket_directories = '{folder}'
+fsync = off
+shared_buffers = 32MB
+autovacuum = off
+deadlock_timeout = 200ms
+timezone = 'Asia/Kolkata'
+"""
+
+
+class Postgres:
+    def __init__(self, programs, folder):
+        self.programs, self.folder = programs, folder
+        self._data = folder / "data"
+        self._numbers = itertools.count(1)
+
+    def install(self):
+        if os.geteuid() == 0:
+            shutil.chown(self.folder, "postgres")
+        self.folder.chmod(0o700)
+        self._run("initdb", "--no-sync", "-U", "pbem", "-A", "trust", "-E", "UTF8", "--locale=C")
+        with (self._data / "postgresql.conf").open("a") as file:
+            file.write(_SETTINGS.format(folder=self.folder))
+        self.start()
+        self.execute(f"CREATE DATABASE {_TEMPLATE}")
+        Database(self.url(_TEMPLATE)).close()
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--timeout=120", "--log", self.folder / "log")
+
+    def stop(self, mode="fast"):
+        """The mode "immediate" is a crash: the next start has to replay the log."""
+        if (self._data / "postmaster.pid").exists():
+            self._run("pg_ctl", "stop", "--wait", "--timeout=120", "--mode", mode)
+
+    def url(self, name):
+        return f"postgresql://pbem@/{name}?host={self.folder}"
+
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    @contextmanager
+    def database(self, migrated=True):
+        """The URL of a new database, which is dropped afterwards."""
+        name = f"test_{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {_TEMPLATE if migrated else 'template0'}")
+        try:
+            yield self.url(name)
+        finally:
+            self.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def execute(self, statement):
+        import psycopg
+
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def _run(self, program, *arguments):
+        # PostgreSQL refuses to run as root.
+        user = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
+        command = [self.programs / program, "--pgdata", self._data, *arguments]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **user)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@contextmanager
+def running_postgres():
+    """Skips the test without PostgreSQL, or fails it if services are required."""
+    server = Postgres(_programs(), open_folder("postgres"))
+    try:
+        server.install()
+        yield server
+    finally:
+        server.stop("immediate")
+        shutil.rmtree(server.folder)
+
+
+def _programs():
+    """Debian keeps them off the PATH, in a folder for each version."""
+    versions = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    newest = max(versions, key=lambda path: float(path.parts[-3]), default=None)
+    if initdb := newest or shutil.which("initdb"):
+        return Path(initdb).resolve().parent
+    if os.environ.get("PBEM_REQUIRE_SERVICES") == "1":
+        pytest.fail("PostgreSQL is not installed, and PBEM_REQUIRE_SERVICES is set")
+    pytest.skip("PostgreSQL is not installed")
