@@ -177,6 +177,7 @@ class Mail(SQLModel, table=True):
 
     __table_args__ = (
         _partial_index("ix_mail_waiting", "status = 'waiting'", "id"),
+        _partial_index("ix_mail_unpruned", "raw IS NOT NULL", "received_at"),
         Index("ix_mail_game", "game_id", "status"),
     )
 
