@@ -13,9 +13,10 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, Operationa
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session
 
+import pbem.store.campaign_tables  # noqa: F401 (so that SQLModel.metadata lists every table)
 from pbem.errors import UserError
 
-SCHEMA = "0001"
+SCHEMA = "0002"
 """The newest migration. Knowing it here spares most commands the import of Alembic."""
 PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
 """A locked, full or restarting database: nobody's fault, and worth another try."""

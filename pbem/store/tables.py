@@ -245,6 +245,8 @@ class Letter(SQLModel, table=True):
     confirms: bool = False
     answers_to: int | None = None
     """For a message: the seat that a plain reply goes to, or -1 for all."""
+    campaign_id: int | None = None
+    """The campaign that a reply is about, if the letter belongs to no game."""
 
     lane: str
     """Letters of one lane leave in order."""

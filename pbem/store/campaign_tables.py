@@ -1,0 +1,94 @@
+"""The tables of campaigns. A change here needs a migration in migrations/versions/.
+
+Only Member.name is personal. All else names a person by id.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+import pbem.store.tables  # noqa: F401 (the naming convention, and the tables referred to)
+
+
+class Campaign(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    lower_name: str = Field(unique=True)
+    status: str = "inviting"
+    """inviting, playing, resting (in a break), waiting (for players) or finished."""
+    points: dict[str, Any] = Field(sa_type=JSON)
+    rounds: int | None = None
+    """None is for ever."""
+    break_seconds: int = 0
+    created_at: datetime
+
+    round: int = 0
+    """The latest to have started."""
+    next_round_at: datetime | None = None
+    tally: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    """A cache of the results added up, one entry a person."""
+    edition: int = 0
+    """Counts the changes to the standings."""
+    wake_at: datetime | None = Field(default=None, index=True)
+    error: str | None = None
+
+
+class RotationStep(SQLModel, table=True):
+    """The terms of one round in each cycle."""
+
+    __tablename__ = "rotation_step"
+
+    campaign_id: int = Field(foreign_key="campaign.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    rules_name: str
+    options: dict[str, Any] = Field(sa_type=JSON)
+    map_digest: str = Field(foreign_key="map.digest")
+    clock: dict[str, Any] = Field(sa_type=JSON)
+    talk: str
+
+
+class Member(SQLModel, table=True):
+    __table_args__ = (UniqueConstraint("campaign_id", "person_id"),)
+
+    id: int = Field(default=None, primary_key=True)
+    campaign_id: int = Field(foreign_key="campaign.id")
+    person_id: int = Field(foreign_key="person.id", index=True)
+    name: str
+    status: str
+    """invited, playing, sitting-out, absent, declined, left, dropped (no mail) or removed."""
+    agreed: bool = False
+    chose_at: datetime | None = None
+    """When they last asked to play."""
+    told: int = 0
+    """The edition of the standings that they have."""
+
+
+class Fixture(SQLModel, table=True):
+    """A game that belongs to a campaign."""
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True)
+    campaign_id: int = Field(foreign_key="campaign.id", index=True)
+    round: int
+    seated: list[int] = Field(sa_type=JSON)
+    """The people who began it, in seat order."""
+    result: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    """A cache of each person's placing, worked out from the game."""
+    counted: int = 0
+    """The number of events behind the result, or 0 if there is none."""
+    edition: int = 0
+    """The edition of the standings in which the result last changed."""
+    revised: bool = False
+    """A ruling has changed or withdrawn an earlier result."""
+
+
+class Departure(SQLModel, table=True):
+    """Someone held a seat from one event up to another. The Seat row knows only its last holder."""
+
+    id: int = Field(default=None, primary_key=True)
+    game_id: int = Field(foreign_key="game.id", index=True)
+    number: int
+    person_id: int = Field(foreign_key="person.id")
+    since: int
+    until: int
