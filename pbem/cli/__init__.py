@@ -7,11 +7,11 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from pbem.cli import dkim, doctor, game, init, map, preview, serve
+from pbem.cli import demo, dkim, doctor, game, init, map, preview, serve
 from pbem.cli.common import printable
 from pbem.errors import UserError
 
-_MODULES = (init, doctor, serve, game, map, preview, dkim)
+_MODULES = (demo, init, doctor, serve, game, map, preview, dkim)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pbem.rules.cards import best_set, figure_of, set_value
+from pbem.rules.cards import best_set, figure_of, set_value, territory_of
 from pbem.rules.map import Map
 from pbem.rules.options import Options
 from pbem.rules.state import Side, State
@@ -86,6 +86,27 @@ class View:
                 }
                 for name, owner in self.owner.items()
             },
+        }
+
+    def details_json(self, names: Sequence[str]) -> dict[str, Any]:
+        """What a player's own tool needs besides the board, to choose a legal move."""
+        return {
+            "options": self.options.to_json(),
+            "borders": dict(self.map.borders),
+            "continents": {
+                c.name: {"bonus": c.bonus, "territories": self.map.members[c.name]}
+                for c in self.map.continents
+            },
+            "round": self.round,
+            "first": names[self.first],
+            "neutral": None if self.neutral is None else names[self.neutral],
+            "attacked": self.attacked,
+            "conquered": self.conquered,
+            "fortified": self.fortified,
+            "last_conquest": self.last_conquest,
+            "ending": self.ending or None,
+            "card_territories": [territory_of(self.map, card) for card in self.hand],
+            "planned": dict(self.planned),
         }
 
 

@@ -21,6 +21,8 @@ _ONLY_SHOWN = {
     *("name", "status", "rules", "map", "turn", "phase", "to_place", "deadline", "winner"),
     *("winners", "ending", "options", "clock", "talk", "spectators", "chain", "you", "borders"),
     *("role", "card_count", "missed", "away_until", "joined", "paused_by", "parked"),
+    *("continents", "round", "first", "neutral", "attacked", "conquered", "fortified"),
+    *("last_conquest", "card_territories", "planned"),
 }
 
 

@@ -32,8 +32,9 @@ def looking(server: Server) -> Iterator[Work]:
 
 
 def view_json(sitting: Sitting, seat: Seat) -> dict[str, Any]:
-    shown = _heading(sitting) | view_of(sitting.state, seat.number).to_json(sitting.names)
-    return shown | {"you": seat.name, "borders": dict(sitting.state.map.borders)}
+    view, game = view_of(sitting.state, seat.number), sitting.game
+    shown = _heading(sitting) | view.to_json(sitting.names) | view.details_json(sitting.names)
+    return shown | {"you": seat.name, "chain": {"head": game.head.hex(), "length": game.length}}
 
 
 def game_json(sitting: Sitting, state: State | None = None) -> dict[str, Any]:

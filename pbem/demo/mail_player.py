@@ -1,0 +1,84 @@
+"""Computer players that play as anyone would: they read their letters, and reply."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from pbem.bots import next_orders
+from pbem.demo.letter import Letter, Reply
+from pbem.demo.report import view_from
+from pbem.errors import UserError
+from pbem.orders import write_order
+
+PATIENCE = 20.0
+"""Seconds without any letter, after which a game counts as stalled."""
+_WANT_REPORTS = "set report json"
+
+
+class MailPlayer:
+    def __init__(self) -> None:
+        self.done = False
+        self.awaited: Reply | None = None
+        """The reply that the server has not answered yet."""
+        self._unplayed: Letter | None = None
+        self._newest = -1
+
+    def read(self, letter: Letter) -> Reply | None:
+        """The reply that is due now, if any."""
+        if letter.kind == "rejected":
+            raise UserError(f"The server refused the orders of {letter.recipient}:\n{letter.text}")
+        self.done |= letter.kind == "game-over"
+        if self.awaited and letter.in_reply_to == self.awaited.message_id:
+            self.awaited = None
+        # Mail can overtake mail, so the length of the game's log says which board is the newest.
+        if letter.report and (length := letter.report["chain"]["length"]) > self._newest:
+            self._unplayed, self._newest = letter, length
+        if self.awaited or self.done:
+            return None
+        self.awaited = self._reply(letter)
+        return self.awaited
+
+    def _reply(self, letter: Letter) -> Reply | None:
+        if letter.kind == "invitation":
+            return letter.reply(f"join\n{_WANT_REPORTS}")
+        if letter.kind == "your-turn" and self._newest < 0:
+            return letter.reply(_WANT_REPORTS)
+        board, self._unplayed = self._unplayed, None
+        if not (board and board.report and board.report["you"] in board.report["to_move"]):
+            return None
+        return board.reply("\n".join(map(write_order, next_orders(view_from(board.report)))))
+
+
+class Table:
+    """The players of one game: one for each address that gets a letter."""
+
+    def __init__(
+        self,
+        letters_after: Callable[[int, float], list[Letter]],
+        send: Callable[[Reply], None],
+        patience: float = PATIENCE,
+    ) -> None:
+        self.letters: list[Letter] = []
+        self.replies: list[Reply] = []
+        self._players: defaultdict[str, MailPlayer] = defaultdict(MailPlayer)
+        self._letters_after, self._send, self._patience = letters_after, send, patience
+
+    def play(self) -> Iterator[Letter]:
+        """Gives each letter before it is answered, until everyone has heard of the game's end."""
+        while not self._players or not all(player.done for player in self._players.values()):
+            if not (new := self._letters_after(len(self.letters), self._patience)):
+                raise UserError(self._stall())
+            for letter in new:
+                self.letters.append(letter)
+                yield letter
+                if reply := self._players[letter.recipient].read(letter):
+                    self.replies.append(reply)
+                    self._send(reply)
+
+    def _stall(self) -> str:
+        said = [f"The game has stalled: no letter has come for {self._patience:g} seconds."]
+        if self.letters:
+            last = self.letters[-1]
+            said.append(f"The last was to {last.recipient}: {last.header('Subject')}")
+        if waiting := [address for address, player in self._players.items() if player.awaited]:
+            said.append(f"The server has not answered {', '.join(waiting)}.")
+        return "\n".join(said)

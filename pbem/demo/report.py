@@ -1,0 +1,76 @@
+"""Rebuilds a player's view from the view.json of a letter."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pbem.rules.map import FIGURES, Continent, Map, Territory
+from pbem.rules.options import Options
+from pbem.rules.view import View
+
+Report = Mapping[str, Any]
+
+
+def view_from(report: Report) -> View:
+    """All that a move depends on. What only a letter's prose needs is left empty."""
+    players, holdings, planned = report["players"], report["territories"], report["planned"]
+    seats = {player["name"]: seat for seat, player in enumerate(players)}
+    if report["neutral"]:
+        seats[report["neutral"]] = len(players)
+    seat = seats[report["you"]]
+    figures = dict(zip(report["card_territories"], players[seat]["cards"], strict=True))
+    board = _map_from(report, figures)
+    owner = {name: seats.get(holding["owner"]) for name, holding in holdings.items()}
+    drafting = report["phase"] == "claim"
+    return View(
+        map=board,
+        options=Options.from_json(report["options"]),
+        seat=seat,
+        players=len(players),
+        neutral=seats.get(report["neutral"]),
+        owner=owner,
+        armies={name: held["armies"] - planned.get(name, 0) for name, held in holdings.items()},
+        card_counts=tuple(
+            p["card_count"] if "card_count" in p else len(p["cards"]) for p in players
+        ),
+        sets_traded=report["sets_traded"],
+        phase=report["phase"] or "over",
+        turn=report["turn"],
+        round=report["round"],
+        first=seats[report["first"]],
+        to_move=frozenset(seats[name] for name in report["to_move"]),
+        alive=tuple(n for n in range(len(players)) if drafting or n in owner.values()),
+        attacked=report["attacked"],
+        conquered=report["conquered"],
+        fortified=report["fortified"],
+        last_conquest=tuple(report["last_conquest"]),
+        winners=tuple(seats[name] for name in report["winners"]),
+        ending=report["ending"] or "",
+        # A card is its territory's place in the map, and a joker any place past the end.
+        hand=tuple(
+            board.names.index(name) if name else len(board.names) + place
+            for place, name in enumerate(report["card_territories"])
+        ),
+        to_place=report["to_place"],
+        planned=planned,
+        income={},
+        recent_attacks=(),
+        commitments=(),
+        defence={},
+        asked_again=False,
+    )
+
+
+def _map_from(report: Report, figures: Mapping[str | None, str]) -> Map:
+    """Only the cards in the player's own hand have their true figures."""
+    continents = report["continents"]
+    continent_of = {
+        member: name for name, facts in continents.items() for member in facts["territories"]
+    }
+    return Map(
+        report["map"],
+        tuple(
+            Territory(name, continent_of[name], tuple(borders), figures.get(name, FIGURES[0]))
+            for name, borders in report["borders"].items()
+        ),
+        tuple(Continent(name, facts["bonus"]) for name, facts in continents.items()),
+    )
