@@ -12,7 +12,8 @@ EMPTY_HEAD = bytes(32)
 
 
 def stored_bytes(value: Any) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    """One spelling for each value, so that a record still verifies after any tool re-saves it."""
+    return json.dumps(value, separators=(",", ":"), sort_keys=True).encode()
 
 
 def leaf_of(nonce: bytes, stored: bytes) -> bytes:

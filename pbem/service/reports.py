@@ -108,7 +108,8 @@ def history(sitting: Sitting) -> list[Event]:
     events, names = sitting.events_from(), sitting.names
     stands = set(standing(events))
     return [
-        event
+        {"type": event["type"], "turn": event["turn"]}
+        | event
         | {"event": row.seq, "at": iso(row.at)}
         | ({"player": names[event["seat"]]} if event.get("seat") is not None else {})
         | ({"reason": reasons[row.seq]} if row.seq in reasons else {})

@@ -1,0 +1,69 @@
+"""Verifies a stored game. It reads the rows themselves, since they may hold anything."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from pbem.rules.audit import Entry, Evidence, Finding, LiveKeys, audit
+from pbem.rules.chain import leaf_of
+from pbem.rules.map import Map
+from pbem.rules.options import Options
+from pbem.service.server import Server
+from pbem.service.sitting import find_game
+from pbem.store.tables import EventRow, Game, StoredMap
+
+_GARBAGE = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+
+
+def game_names(server: Server) -> Sequence[str]:
+    with server.database.read() as session:
+        return session.exec(select(Game.name).order_by(col(Game.id))).all()
+
+
+def verify_game(server: Server, name: str, heads: Sequence[str] = ()) -> Finding:
+    """`heads` are from letters, in lower-case hex. Raises only if there is no such game."""
+    try:
+        with server.database.read() as session:
+            game = find_game(session, name)
+            evidence = _evidence(session, game)
+        finding, state = audit(evidence, heads)
+    except _GARBAGE:
+        return Finding("the game's stored map, rules, keys or times cannot be read")
+    if finding.ok and (game.status == "finished") != (state.stage == "over"):
+        finding.problem = f"the game is stored as {game.status!a:.20}, but its events disagree"
+    return finding
+
+
+def _evidence(session: Session, game: Game) -> Evidence:
+    definition = select(StoredMap.definition).where(StoredMap.digest == game.map_digest)
+    columns = select(EventRow.seq, EventRow.data, EventRow.nonce, EventRow.link)
+    rows = session.exec(columns.where(EventRow.game_id == game.id).order_by(col(EventRow.seq)))
+    return Evidence(
+        Map.from_json(session.exec(definition).first() or {}),
+        Options.from_json(game.options),
+        [
+            Entry(seq, leaf_of(_bytes(nonce), _bytes(data)), _bytes(link), _parsed(data))
+            for seq, data, nonce, link in rows
+        ],
+        _bytes(game.head),
+        game.length,
+        LiveKeys(
+            {int(seat): bytes.fromhex(key) for seat, key in game.keys.get("turn", {}).items()},
+            [bytes.fromhex(key) for key in game.keys.get("game", ())],
+        ),
+        game.state,
+    )
+
+
+def _bytes(value: object) -> bytes:
+    """SQLite keeps whatever was put in a column."""
+    return value if isinstance(value, bytes) else str(value).encode()
+
+
+def _parsed(data: object) -> Any:
+    try:
+        return json.loads(_bytes(data))
+    except (ValueError, RecursionError):
+        return None
