@@ -62,7 +62,8 @@ def read_text(path: Path, limit: int = MEGABYTE) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        # Text pasted from a page or a mail brings no-break spaces with it.
+        return tomllib.loads(read_text(path).replace("\u00a0", " "))
     except (ValueError, RecursionError) as error:
         raise UserError(
             f'{path}: not valid TOML: {error}. Write each line as key = "text" or key = 5, '
