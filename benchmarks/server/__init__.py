@@ -1,0 +1,1 @@
+"""The whole server's speed and size, against the floor that its libraries set."""
