@@ -54,6 +54,17 @@ def is_good(server: Server, token: str, holder: Holder) -> bool:
     return hmac.compare_digest(token, reply_token(server, ref_of(token), holder))
 
 
+def unsubscribe_token(server: Server, person: Person) -> str:
+    return sign(server, new_ref(server, Holder(person)), "unsubscribe", person.salt)
+
+
+def unsubscriber(server: Server, session: Session, token: str) -> Person | None:
+    """The salt matters: after a restore, the number in a token may be another person's."""
+    holder = named_holder(session, token)
+    expected = holder and sign(server, ref_of(token), "unsubscribe", holder.person.salt)
+    return holder.person if holder and expected and hmac.compare_digest(token, expected) else None
+
+
 def named_holder(session: Session, token: str) -> Holder | None:
     """Whom the token claims to stand for, unchecked."""
     number = int.from_bytes(base64.b32decode(ref_of(token).upper())[:4], "big", signed=True)
