@@ -12,7 +12,7 @@ from pbem.service.creation import make_terms
 
 PLAYERS = ("Ada", "Bob", "Cy")
 # Nearly every game ends in conquest long before. The limit bounds the rest.
-ROUND_LIMIT = 25
+ROUND_LIMIT = 20
 
 
 def play_by_itself(say: Callable[[str], None]) -> None:
@@ -46,11 +46,11 @@ def _standings(report: Report) -> str:
         else f"{name} is out"
         for name in PLAYERS
     )
-    return " | ".join(f"{column:23}" if len(column) < 15 else column for column in columns).rstrip()
+    return " | ".join(column.ljust(23) for column in columns).rstrip()
 
 
 def _result(report: Report) -> str:
     winners = report["winners"]
-    if all(holding["owner"] == winners[0] for holding in report["territories"].values()):
+    if report["ending"] == "conquest":
         return f"{winners[0]} won, conquering the world in round {report['round']}."
     return f"{' and '.join(winners)} won, holding the most after {ROUND_LIMIT} rounds."

@@ -44,14 +44,17 @@ def open_post_office() -> Iterator[PostOffice]:
             session.cancel()
         await asyncio.gather(*sessions, return_exceptions=True)
 
-    server = loop.run_until_complete(loop.create_server(connect, LOOPBACK, 0))
-    office.port = server.sockets[0].getsockname()[1]
     thread = threading.Thread(target=loop.run_forever, name="post office", daemon=True)
     thread.start()
     try:
-        yield office
+        listening = loop.create_server(connect, LOOPBACK, 0)
+        server = asyncio.run_coroutine_threadsafe(listening, loop).result()
+        office.port = server.sockets[0].getsockname()[1]
+        try:
+            yield office
+        finally:
+            asyncio.run_coroutine_threadsafe(shut_down(), loop).result()
     finally:
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
-        loop.run_until_complete(shut_down())
         loop.close()

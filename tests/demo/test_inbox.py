@@ -1,0 +1,70 @@
+"""The inbox's HTTP side. test_page.py has it in a browser."""
+
+from urllib.parse import urlsplit
+
+import pytest
+
+from pbem.demo.inbox import LARGEST_REPLY, open_inbox
+from pbem.errors import UserError
+from tests.support.demo import answer_to, ask, letters_after
+
+
+@pytest.fixture(scope="module")
+def url():
+    with open_inbox() as url:
+        letters_after(url, 0)
+        yield url
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.org"},
+        {"Host": "127.0.0.1.example.org"},
+        {"Host": "example.org", "Origin": "http://example.org"},
+        {"Origin": "http://example.org"},
+        {"Origin": "http://127.0.0.1"},
+        {"Origin": "null"},
+        {"Sec_Fetch_Site": "cross-site"},
+        {"Sec_Fetch_Site": "same-site"},
+    ],
+    ids=str,
+)
+def test_other_hosts_and_origins_can_neither_read_nor_reply(url, headers):
+    assert ask(url, "/letters/0/html", **headers)[0] == 403
+    assert ask(url, "/letters?after=0", **headers)[0] == 403
+    assert ask(url, "/letters/0/reply", b"", **headers)[0] == 403
+
+
+def test_localhost_and_a_link_from_elsewhere_are_welcome(url):
+    host = f"localhost:{urlsplit(url).port}"
+    assert ask(url, "/letters/0/html", Host=host, Origin=f"http://{host}")[0] == 200
+    assert ask(url, "/", Sec_Fetch_Site="cross-site")[0] == 200
+
+
+@pytest.mark.parametrize(
+    "path", ["/letters/99/html", "/letters/-1/html", "/letters?after=x", "/../page.html"]
+)
+def test_what_is_not_there_is_not_found(url, path):
+    assert ask(url, path)[0] == 404
+
+
+@pytest.mark.parametrize(("length", "status"), [(LARGEST_REPLY + 1, 413), (-1, 411), ("x", 411)])
+def test_a_reply_too_long_or_of_no_length_is_refused_unread(url, length, status):
+    assert ask(url, "/letters/0/reply", b"", Content_Length=str(length))[0] == status
+
+
+def test_a_port_in_use_is_a_clear_error(url):
+    with pytest.raises(UserError, match="another with --port"), open_inbox(urlsplit(url).port):
+        pass
+
+
+def test_the_examples_alone_play_a_game_to_its_end():
+    with open_inbox() as url:
+        (letter,) = letters_after(url, 0)
+        for _ in range(300):
+            letter = answer_to(url, letter, letter["example"])
+            assert letter["kind"] != "rejected", letter["text"]
+            if not letter["example"]:
+                break
+    assert letter["kind"] == "game-over"

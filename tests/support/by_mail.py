@@ -1,0 +1,77 @@
+"""Games over sockets: the demo's mail players, at a Sink and a real daemon."""
+
+from contextlib import closing, contextmanager, suppress
+
+from pbem.daemon.background import in_background
+from pbem.demo.letter import Letter
+from pbem.demo.mail_player import Table
+from pbem.service import reports
+from pbem.service.creation import Entrant, create_game, make_terms
+from pbem.service.server import Server
+from pbem.service.transaction import working
+from pbem.settings import Settings
+from tests.support.letters import SERVER, address_of
+from tests.support.world import PLAYERS
+
+PATIENCE = 60
+
+
+@contextmanager
+def daemon(database, **settings):
+    """Gives the server, and the port that it listens on."""
+    server = Server(Settings(address=SERVER, database=database, **settings))
+    with closing(server), in_background(server) as port:
+        yield server, port
+
+
+def create(server, name="friday", players=PLAYERS, invite=True, position=None, **choices):
+    with working(server) as work:
+        entrants = [Entrant(player, address_of(player)) for player in players]
+        terms = make_terms({"map": "isle"} | choices)
+        create_game(work, name, terms, entrants, invite=invite, position=position)
+
+
+def show(server, name="friday"):
+    with reports.looking(server) as work:
+        return reports.game_json(work.look_at(name))
+
+
+def history(server, name="friday"):
+    with reports.looking(server) as work:
+        return reports.history(work.look_at(name))
+
+
+def letters_in(sink, start=0):
+    return [Letter(message.recipient, message.raw) for message in sink.messages[start:]]
+
+
+def table_at(sink, send):
+    def letters_after(count, timeout):
+        with suppress(AssertionError):  # the table says better what has stalled
+            sink.wait_for(lambda messages: len(messages) > count, timeout)
+        return letters_in(sink, count)
+
+    return Table(letters_after, send, PATIENCE)
+
+
+def play_to_the_end(sink, send):
+    table = table_at(sink, send)
+    for _ in table.play():
+        pass
+    return table
+
+
+def assert_won_by_mail(table, game, events):
+    """`game` and `events` are the host's JSON. Every move came by mail, and everyone was told."""
+    assert (game["status"], game["ending"]) == ("finished", "conquest")
+    assert {holding["owner"] for holding in game["territories"].values()} == {game["winner"]}
+    assert any(event["type"] == "roll" for event in events)
+    for player in game["players"]:
+        assert (player["role"], player["missed"]) == ("player", 0)
+        theirs = [n for n in table.letters if n.recipient == address_of(player["name"])]
+        kinds = [letter.kind for letter in theirs]
+        assert (kinds[0], kinds.count("game-over")) == ("invitation", 1)
+        assert theirs[kinds.index("game-over")].report["winner"] == game["winner"]
+    answered = [letter.in_reply_to for letter in table.letters if letter.in_reply_to]
+    assert sorted(answered) == sorted(reply.message_id for reply in table.replies)
+    assert len({letter.message_id for letter in table.letters}) == len(table.letters)
