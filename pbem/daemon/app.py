@@ -1,19 +1,20 @@
 """Starts and stops the way in, the worker, the sender and the scheduler."""
 
 import asyncio
-import fcntl
 import logging
 import secrets
 import signal
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC
 from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from pbem.daemon.monitor import monitoring
 from pbem.daemon.sender import Sender
+from pbem.daemon.ticks import Every, keep_ticking
 from pbem.daemon.worker import Worker
 from pbem.errors import UserError
 from pbem.log import log
@@ -22,11 +23,14 @@ from pbem.mail.listener import start_listener
 from pbem.mail.mailbox import MailboxReader
 from pbem.service import inbox, outbox, sweep, uptime
 from pbem.service.mailbox import Desk
+from pbem.service.pruning import prune
 from pbem.service.server import Server
 from pbem.settings import Listen
-from pbem.store.database import PASSING_FAULTS, Database, cause_of
+from pbem.store.database import PASSING_FAULTS, cause_of
+from pbem.store.exclusive import exclusive
 
 TICK_SECONDS = 0.5
+PRUNE_SECONDS = 3600
 
 
 def serve(server: Server) -> None:
@@ -47,11 +51,13 @@ async def running(server: Server) -> AsyncIterator[int | None]:
     """A daemon, for the length of the block. Gives the port that it listens on, if any."""
     name = secrets.token_hex(6)
     async with AsyncExitStack() as stack:
-        stack.enter_context(exclusive(server.database))
+        stack.enter_context(exclusive(server.database.path))
         sender = Sender(server, name)
         worker = Worker(server, sender.wake)
+        monitor = stack.enter_context(monitoring(server, name))
         # The way in opens first: a daemon that cannot hear players must not enforce deadlines.
-        way_in = _reading if server.settings.imap else _listening
+        heart = uptime.Heart(server, name)
+        way_in = _reading if server.settings.imap else partial(_listening, heart=heart)
         listening = await stack.enter_async_context(AsyncExitStack())
         port = await listening.enter_async_context(way_in(server, worker))
         try:
@@ -64,11 +70,14 @@ async def running(server: Server) -> AsyncIterator[int | None]:
         worker.start()
         worker.wake(sweep=True)
         sending = asyncio.create_task(sender.run())
-        scheduler = _scheduler(server, name, worker, sender)
+        scheduler = _scheduler(server, heart, worker, sender)
+        watching = asyncio.create_task(keep_ticking(scheduler))
+        monitor.watch(worker=worker.is_alive, sender=lambda: not sending.done())
         log("started", address=server.settings.address, port=port, database=server.database.name)
         try:
             yield port
         finally:
+            watching.cancel()
             await listening.aclose()
             await asyncio.to_thread(scheduler.shutdown)
             worker.stop()
@@ -79,24 +88,16 @@ async def running(server: Server) -> AsyncIterator[int | None]:
             log("stopped")
 
 
-@contextmanager
-def exclusive(database: Database) -> Iterator[None]:
-    """SQLite has no row locks, so it takes one daemon at a time."""
-    if database.path is None:
-        yield
-        return
-    with database.path.with_name(f"{database.path.name}.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"A daemon is running on {database.name}. Stop it first.") from None
-        yield
-
-
 @asynccontextmanager
-async def _listening(server: Server, worker: Worker) -> AsyncIterator[int | None]:
+async def _listening(
+    server: Server, worker: Worker, heart: uptime.Heart
+) -> AsyncIterator[int | None]:
     def keep_and_wake(arrival: Arrival) -> None:
-        inbox.keep(server, arrival)
+        try:
+            inbox.keep(server, arrival)
+        except PASSING_FAULTS:
+            heart.refused(len(arrival.raw))
+            raise
         worker.wake()
 
     async def keep(arrival: Arrival) -> None:
@@ -125,7 +126,9 @@ async def _reading(server: Server, worker: Worker) -> AsyncIterator[int | None]:
         await asyncio.to_thread(thread.join, 2)
 
 
-def _scheduler(server: Server, name: str, worker: Worker, sender: Sender) -> BackgroundScheduler:
+def _scheduler(
+    server: Server, heart: uptime.Heart, worker: Worker, sender: Sender
+) -> BackgroundScheduler:
     def tick() -> None:
         work, letters = sweep.pending(server)
         if work:
@@ -139,9 +142,10 @@ def _scheduler(server: Server, name: str, worker: Worker, sender: Sender) -> Bac
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
     for job, seconds in (
         (tick, TICK_SECONDS),
-        (partial(uptime.beat, server, name), uptime.HEARTBEAT.total_seconds()),
+        (heart.beat, uptime.HEARTBEAT.total_seconds()),
+        (partial(prune, server, lambda: bool(scheduler.running)), PRUNE_SECONDS),
     ):
-        scheduler.add_job(_forgiving(job), "interval", seconds=seconds)
+        scheduler.add_job(_forgiving(job), Every(seconds))
     scheduler.start()
     return scheduler
 

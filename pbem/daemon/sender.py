@@ -4,9 +4,10 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from pbem.daemon.pace import Pace
 from pbem.log import log
 from pbem.mail.dkim import Signer
-from pbem.mail.relay import RelayConnection
+from pbem.mail.relay import RelayConnection, Verdict
 from pbem.service import outbox
 from pbem.service.outbox import Delivery, Parcel
 from pbem.service.server import Server
@@ -16,7 +17,6 @@ _BATCH = 24
 _RECORD_WITHIN = 0.1
 """Seconds that a delivery may wait for others, to share their commit."""
 _HANG_UP_AFTER = 30
-_LONGEST_HOLD = 300
 _TIME_TO_FINISH = 5
 
 
@@ -35,8 +35,11 @@ class Sender:
         self._sending: dict[str, asyncio.Task[None]] = {}
         """By recipient, so that a slow one ties up one connection at most."""
         self._done: list[Delivery] = []
-        self._record_by = self._held_until = self._last_sent = 0.0
-        self._failures = 0
+        self._in_hand: set[int] = set()
+        """Claimed, under way or done, and not recorded yet."""
+        self._in_doubt = False
+        self._record_by = self._last_sent = 0.0
+        self._pace = Pace()
         self._more = True
         self._stopping = False
 
@@ -69,40 +72,51 @@ class Sender:
         await self._exchange()
         await self._hang_up()
 
-    def _may_claim(self) -> bool:
-        on_hold = self._loop.time() < self._held_until or (self._failures and self._sending)
-        return bool(self._free) and not on_hold and not self._stopping
+    def _allowance(self) -> int:
+        if self._stopping or not self._free:
+            return 0
+        return self._pace.allowance(self._loop.time(), _BATCH)
 
     def _wants_letters(self) -> bool:
-        return self._more and self._may_claim()
+        return self._more and self._allowance() > 0
 
     def _should_record(self) -> bool:
         return bool(self._done) and (not self._sending or self._loop.time() >= self._record_by)
 
     async def _exchange(self) -> None:
         done, self._done = self._done, []
-        # While the relay is failing, one letter finds out whether it is back.
-        most = 0 if not self._may_claim() else 1 if self._failures else _BATCH
-        busy = {*self._sending, *(parcel.recipient for parcel in self._claimed)}
+        most, probing = self._allowance(), self._pace.failures > 0
+        busy = {*self._sending, *(parcel.recipient for parcel in self._claimed), *self._pace.probed}
         self._more = not most
         try:
+            if self._in_doubt:
+                in_hand = list(self._in_hand)
+                await asyncio.to_thread(outbox.release_claims, self._server, self._daemon, in_hand)
             parcels = await asyncio.to_thread(
                 outbox.exchange, self._server, self._daemon, done, most, busy
             )
         except Exception as error:
             trace = not isinstance(error, PASSING_FAULTS)
             log("outbox trouble", level=logging.WARNING, trace=trace, error=cause_of(error))
-            self._done, self._more = done + self._done, True
+            self._done, self._more, self._in_doubt = done + self._done, True, True
             await asyncio.sleep(1)
-        else:
-            self._claimed += parcels
-            self._more |= len(parcels) == most
+            return
+        self._in_doubt = False
+        self._in_hand -= {parcel.letter_id for parcel, _ in done}
+        self._in_hand |= {parcel.letter_id for parcel in parcels}
+        self._claimed += parcels
+        self._more |= len(parcels) == most
+        if probing and parcels:
+            self._pace.probing(parcels[0].recipient, self._loop.time())
+        elif most and self._pace.probed:
+            self._pace.probed.clear()
+            self._more = True
 
     async def _rest(self) -> None:
         now = self._loop.time()
         if self._last_sent and not self._sending and now >= self._last_sent + _HANG_UP_AFTER:
             await self._hang_up()
-        moments = [self._held_until, self._last_sent + _HANG_UP_AFTER]
+        moments = [self._pace.held_until, self._last_sent + _HANG_UP_AFTER]
         wait = min((moment - now for moment in moments if moment > now), default=None)
         with suppress(TimeoutError):
             async with asyncio.timeout(max(0, self._record_by - now) if self._done else wait):
@@ -113,7 +127,7 @@ class Sender:
         await asyncio.gather(*(connection.close() for connection in self._free))
 
     def _start_sending(self) -> None:
-        if self._loop.time() < self._held_until:
+        if self._loop.time() < self._pace.held_until:
             self._done += [(parcel, None) for parcel in self._claimed]
             self._claimed = []
         for parcel in list(self._claimed):
@@ -126,6 +140,9 @@ class Sender:
         try:
             message = self._signer.sign(parcel.message) if self._signer else parcel.message
             verdict = await connection.send(parcel.sender, parcel.recipient, message)
+        except Exception as error:
+            log("letter failed", level=logging.ERROR, trace=True, letter=parcel.letter_id)
+            verdict = Verdict("message", f"not sent: {type(error).__name__}: {cause_of(error)}")
         finally:
             del self._sending[parcel.recipient]
             self._free.append(connection)
@@ -133,9 +150,4 @@ class Sender:
         now = self._last_sent = self._loop.time()
         if not self._done:
             self._record_by = now + _RECORD_WITHIN
-        self._done.append((parcel, verdict))
-        if verdict.outcome != "relay":
-            self._failures = 0
-        elif now >= self._held_until:
-            self._held_until = now + min(1.5 ** min(self._failures, 20), _LONGEST_HOLD)
-            self._failures += 1
+        self._done.append((parcel, self._pace.weigh(parcel.recipient, verdict, now)))

@@ -4,6 +4,8 @@ import logging
 from datetime import timedelta
 from typing import Any
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from pbem.log import log
 from pbem.service.posting import post_alone
 from pbem.service.sitting import Draft, Sitting, Work
@@ -20,7 +22,13 @@ def alert_host(work: Work, topic: str | None, code: str, words: str = "", /, **f
     if work.server.settings.host_address:
         draft = Draft("alert", address=work.server.settings.host_address)
         draft.tell(code, words, **facts)
-        post_alone(work, None, draft)
+        try:
+            post_alone(work, None, draft)
+        except SQLAlchemyError:
+            raise
+        except Exception:
+            # Such as a broken template, which must not undo the work that raised the alert.
+            log("alert failed", level=logging.ERROR, trace=True, what=code)
 
 
 def tell_organiser(sitting: Sitting, code: str, /, **facts: Any) -> None:

@@ -22,6 +22,7 @@ from pbem.service.clock import Clock, make_clock
 from pbem.service.people import check_reachable, clean_name, enrol, player_address
 from pbem.service.positions import read_position
 from pbem.service.sitting import Sitting, Work
+from pbem.store.dialects import lock_name
 from pbem.store.tables import Game, Person, Seat, StoredMap
 
 LONGEST_GAME_NAME = 40
@@ -65,6 +66,8 @@ def terms_of(sitting: Sitting) -> Terms:
 
 
 def is_taken(session: Session, name: str) -> bool:
+    # Games are created one at a time, so that the answer still holds at the commit.
+    lock_name(session, "game names")
     return session.exec(select(Game.id).where(Game.lower_name == name.lower())).first() is not None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import insert
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from pbem.log import log
 from pbem.mail.arrival import Arrival
@@ -38,7 +38,7 @@ def tag_of(server: Server, session: Session, headers: Headers, envelope: tuple[s
     if ours and ours[0][0] != "reply":
         return Tag(ours[0][0], next(iter(tokens.find_tokens([ours[0][1]])), None))
     for token in tokens.find_tokens([headers.subject])[:1]:
-        if token == tokens.sign(server, tokens.ref_of(token), "unsubscribe"):
+        if tokens.unsubscriber(server, session, token):
             return Tag("unsubscribe", token)
     places = [*(rest for _, rest in ours), *headers.in_reply_to, *reversed(headers.references)]
     candidates = tokens.find_tokens(places)[:_MOST_TOKENS_TRIED]
@@ -51,17 +51,18 @@ def tag_of(server: Server, session: Session, headers: Headers, envelope: tuple[s
 
 def keep(server: Server, arrival: Arrival) -> bool:
     """Store a mail. False if it was here already."""
-    headers = read_headers(arrival.raw)
+    received_at, headers, key = server.now(), read_headers(arrival.raw), None
     try:
         with server.database.write() as session:
             tag = tag_of(server, session, headers, arrival.recipients)
             seat = tag.holder.seat if tag.holder else None
+            key = _identity(arrival, headers, tag)
             row = {
-                "key": _identity(arrival, headers, tag),
-                "received_at": server.now(),
-                "envelope_from": _storable(arrival.sender),
+                "key": key,
+                "received_at": received_at,
+                "envelope_from": _shortened(arrival.sender),
                 "sender": headers.sender,
-                "message_id": _storable(headers.message_id),
+                "message_id": _shortened(headers.message_id),
                 "purpose": tag.purpose,
                 "token": tag.token,
                 "game_id": seat.game_id if seat else None,
@@ -71,6 +72,9 @@ def keep(server: Server, arrival: Arrival) -> bool:
             }
             session.connection().execute(insert(Mail), row)
     except IntegrityError:
+        with server.database.read() as session:
+            if not session.exec(select(Mail.id).where(Mail.key == key)).first():
+                raise
         log("mail in", sender=headers.sender, outcome="duplicate")
         return False
     return True
@@ -90,5 +94,5 @@ def _identity(arrival: Arrival, headers: Headers, tag: Tag) -> bytes:
     return digest.digest()[:20]
 
 
-def _storable(text: str | None) -> str | None:
-    return text and text[:_LONGEST_ID].replace("\0", "").encode(errors="replace").decode()
+def _shortened(text: str | None) -> str | None:
+    return text and text[:_LONGEST_ID]

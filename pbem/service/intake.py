@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Sequence
 
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from pbem.log import log
 from pbem.mail.reading import read_mail, without_attachments
-from pbem.service import bounces, replies, strangers, tokens
+from pbem.service import bounces, replies, strangers, timing, tokens
 from pbem.service.alerts import alert_host
+from pbem.service.delays import NOTICEABLE
 from pbem.service.people import addresses_of
 from pbem.service.reply import Reply
 from pbem.service.server import Server
@@ -17,7 +18,7 @@ from pbem.service.transaction import take_in_news, working
 from pbem.store.database import PASSING_FAULTS, cause_of
 from pbem.store.tables import WAITING, Game, Letter, Mail
 
-_CANDIDATES = 50
+_OLDEST = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(1)
 
 
 def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
@@ -27,7 +28,8 @@ def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
         with working(server) as work:
             if not (mail := _claim(work, game_id)):
                 return False
-            mail_id, sitting = mail.id, work.sittings.get(mail.game_id or 0)
+            mail_id = mail.id
+            sitting = work.sit(mail.game_id) if mail.game_id else None
             mail.outcome, mail.status, mail.error = _triage(work, mail), "done", None
             mail.raw = mail.raw and without_attachments(mail.raw)
     except PASSING_FAULTS:
@@ -49,21 +51,40 @@ def apply_waiting_mail(server: Server, game_id: int | None = None) -> None:
 
 
 def _claim(work: Work, only_game: int | None) -> Mail | None:
-    query = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(_CANDIDATES)
-    if only_game is not None:
-        query = query.where(Mail.game_id == only_game)
-    busy: set[int] = set()
-    for mail_id, game_id in work.session.exec(query).all():
-        if game_id and (game_id in busy or not work.try_to_sit(game_id, wait=bool(only_game))):
-            busy.add(game_id)
-            continue
-        # The game's lock keeps its mail in order; a mail without a game has only its own.
-        still_waiting = select(Mail).where(Mail.id == mail_id, WAITING)
-        if mail := work.session.exec(
-            still_waiting.with_for_update(skip_locked=not game_id)
-        ).first():
-            return mail
+    """Lock a mail and its game. The game is not loaded yet, as that may be what raises."""
+    session = work.session
+    query = _OLDEST if only_game is None else _OLDEST.where(Mail.game_id == only_game)
+    its_game = col(Mail.game_id)
+    busy_games: list[int] = []
+    busy_mails: list[int] = []
+    remaining = query
+    while found := session.exec(remaining).first():
+        mail_id, game_id = found
+        waiting = select(Mail).where(WAITING)
+        if game_id is None:
+            alone = waiting.where(Mail.id == mail_id).with_for_update(skip_locked=True)
+            if mail := session.exec(alone).first():
+                return mail
+            busy_mails.append(mail_id)
+        else:
+            if _lock_game(session, game_id, wait=only_game is not None):
+                # Read afresh: the lock's last holder may have applied the mail that we saw.
+                oldest = waiting.where(its_game == game_id).order_by(col(Mail.id)).limit(1)
+                if mail := session.exec(oldest.with_for_update()).first():
+                    return mail
+            busy_games.append(game_id)
+        remaining = query.where(
+            col(Mail.id).not_in(busy_mails), its_game.is_(None) | its_game.not_in(busy_games)
+        )
     return None
+
+
+def _lock_game(session: Session, game_id: int, wait: bool) -> bool:
+    if session.get_bind().dialect.name == "sqlite":
+        return True
+    query = select(Game.id).where(Game.id == game_id)
+    locked = query.with_for_update(key_share=True, skip_locked=not wait)
+    return session.exec(locked).first() is not None
 
 
 def _triage(work: Work, mail: Mail) -> str:
@@ -90,6 +111,9 @@ def _triage(work: Work, mail: Mail) -> str:
     sitting = work.sit(holder.seat.game_id) if holder.seat else None
     if sitting:
         take_in_news(sitting)
+        # While their mail was waiting or parked, the player could not see what to do next.
+        if work.now - mail.received_at > NOTICEABLE and holder.seat in sitting.movers:
+            timing.give_back(sitting, f"mail {mail.id}", mail.received_at, work.now)
     reply = Reply(work, mail, incoming, holder.person, sitting, holder.seat, letter)
     if mail.sender not in registered:
         return strangers.answer_unknown_address(reply)
@@ -112,7 +136,9 @@ def _holder(work: Work, mail: Mail) -> tokens.Holder | None:
 
 def _park(server: Server, mail_id: int, error: str) -> None:
     with server.database.write() as session:
-        mail = session.get_one(Mail, mail_id)
+        mail = session.get(Mail, mail_id, with_for_update=True)
+        if mail is None or mail.status != "waiting":
+            return  # another daemon has dealt with it since our transaction failed
         mail.status, mail.error = "parked", error
         game = session.get(Game, mail.game_id) if mail.game_id else None
     try:

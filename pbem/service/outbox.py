@@ -14,19 +14,23 @@ from sqlmodel import Session, col, select
 from pbem.log import log, without_tokens
 from pbem.mail.compose import assemble
 from pbem.mail.verdict import Verdict
+from pbem.service import delays
 from pbem.service.alerts import alert_host
 from pbem.service.bounces import count_bounce
 from pbem.service.posting import URGENT
 from pbem.service.server import Server
 from pbem.service.sitting import Work
 from pbem.service.transaction import working
-from pbem.service.uptime import record_outage
+from pbem.service.uptime import end_backoffs
+from pbem.store.dialects import lock_name
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.tables import QUEUED, Letter, Part
 
 RETRIED_FOR = timedelta(days=5)
 RELAY_OK, RELAY_TROUBLE = "relay ok", "relay trouble"
 _FIRST_RETRY, _LONGEST_RETRY = 2, 3600
+_FEWEST_TRIES = 10
+"""So that five days with no daemon, or a jump of the clock, do not use up a letter's tries."""
 _RELAY_PATIENCE = timedelta(minutes=15)
 _DAY = timedelta(days=1)
 
@@ -75,7 +79,7 @@ def exchange(
 ) -> list[Parcel]:
     """Record deliveries and claim more letters in one commit, passing over `busy` recipients."""
     with working(server) as work:
-        lines = _record(work, done) if done else []
+        lines = _record(work, daemon, done) if done else []
         parcels = _claim(work, daemon, most, busy) if most > 0 else []
     for fields in lines:
         level = logging.INFO if fields["outcome"] == "sent" else logging.WARNING
@@ -83,10 +87,17 @@ def exchange(
     return parcels
 
 
+def release_claims(server: Server, daemon: str, in_hand: Collection[int]) -> None:
+    """After a failed exchange, whose commit may have got through although its answer did not."""
+    with server.database.write() as session:
+        ours = update(Letter).where(QUEUED, col(Letter.claimed_by) == daemon)
+        session.exec(ours.where(col(Letter.id).not_in(in_hand)).values(claimed_by=None))
+
+
 def _claim(work: Work, daemon: str, most: int, busy: Collection[str]) -> list[Parcel]:
     connection = work.session.connection()
     due = connection.execute(_DUE, {"now": work.now, "most": most, "busy": list(busy)}).all()
-    if limit := work.server.settings.relay.daily_limit:
+    if due and (limit := work.server.settings.relay.daily_limit):
         due = _within_limit(work, due, limit)
     if not due:
         return []
@@ -94,15 +105,22 @@ def _claim(work: Work, daemon: str, most: int, busy: Collection[str]) -> list[Pa
     connection.execute(claimed.values(claimed_by=daemon))
     keys = {key for row in due for key in (row.ref, *row.inline.split(), *row.attached.split())}
     parts = load_parts(work.session, keys)
-    return [
-        Parcel(
-            row.id,
-            row.envelope_from,
-            row.recipient,
-            whole(parts, row.ref, row.inline, row.attached),
-        )
-        for row in due
-    ]
+    parcels = []
+    for row in due:
+        if row.ref in parts:
+            message = whole(parts, row.ref, row.inline, row.attached)
+            parcels.append(Parcel(row.id, row.envelope_from, row.recipient, message))
+        else:
+            _lost(work, work.session.get_one(Letter, row.id))
+    return parcels
+
+
+def _lost(work: Work, letter: Letter) -> None:
+    letter.status, letter.claimed_by = "failed", None
+    letter.detail = "its text is missing from the database"
+    log("letter lost", level=logging.ERROR, letter=letter.id, to=letter.recipient)
+    delays.give_back_wait(work, letter)
+    alert_host(work, "lost", "letter-lost", address=letter.recipient, letter=letter.id)
 
 
 def load_parts(session: Session, keys: Collection[str]) -> dict[str, tuple[bytes, bytes]]:
@@ -111,12 +129,16 @@ def load_parts(session: Session, keys: Collection[str]) -> dict[str, tuple[bytes
 
 
 def whole(parts: dict[str, tuple[bytes, bytes]], ref: str, inline: str, attached: str) -> bytes:
-    shown, enclosed = ([parts[key][1] for key in keys.split()] for keys in (inline, attached))
+    """A letter is still worth sending without a picture or file that has gone missing."""
+    shown, enclosed = (
+        [parts[key][1] for key in keys.split() if key in parts] for keys in (inline, attached)
+    )
     return assemble(*parts[ref], shown, enclosed)
 
 
 def _within_limit(work: Work, due: Sequence[Any], limit: int) -> Sequence[Any]:
     """The provider's limit for a day. Its last tenth is kept for letters that need an answer."""
+    lock_name(work.session, "daily limit")
     count = select(func.count()).select_from(Letter)
     used = work.session.exec(count.where(col(Letter.sent_at) > work.now - _DAY)).one()
     used += work.session.exec(count.where(QUEUED, col(Letter.claimed_by).is_not(None))).one()
@@ -131,19 +153,25 @@ def _within_limit(work: Work, due: Sequence[Any], limit: int) -> Sequence[Any]:
     return allowed
 
 
-def _record(work: Work, done: Sequence[Delivery]) -> list[dict[str, Any]]:
+def _record(work: Work, daemon: str, done: Sequence[Delivery]) -> list[dict[str, Any]]:
     session, lines = work.session, []
     query = select(Letter).where(col(Letter.id).in_([parcel.letter_id for parcel, _ in done]))
-    letters = {letter.id: letter for letter in session.exec(query)}
+    letters = {n.id: n for n in session.exec(query.order_by(col(Letter.id)).with_for_update())}
+    if any(verdict and verdict.outcome == "sent" for _, verdict in done):
+        set_mark(session, RELAY_OK, work.now)
     for parcel, verdict in done:
-        letter = letters[parcel.letter_id]
+        letter = letters.get(parcel.letter_id)
+        if letter is None or not _is_news(letter, daemon, verdict):
+            continue
         letter.claimed_by = None
         if verdict is None:
             continue
         letter.attempts, letter.detail = letter.attempts + 1, without_tokens(verdict.detail)
         if verdict.outcome == "sent":
-            _sent(work, letter)
+            delays.give_back_wait(work, letter)
+            letter.status, letter.sent_at = "sent", work.now
         elif verdict.outcome == "bad-mailbox":
+            delays.give_back_wait(work, letter)
             count_bounce(work, letter)
         elif verdict.outcome == "relay":
             _relay_failed(work, letter)
@@ -152,25 +180,17 @@ def _record(work: Work, done: Sequence[Delivery]) -> list[dict[str, Any]]:
         fields = {"letter": letter.id, "to": letter.recipient, "kind": letter.kind}
         detail = {} if verdict.outcome == "sent" else {"detail": letter.detail}
         lines.append(fields | {"outcome": verdict.outcome} | detail)
-    if any(verdict and verdict.outcome == "sent" for _, verdict in done):
-        set_mark(session, RELAY_OK, work.now)
     session.flush()
     return lines
 
 
-def _sent(work: Work, letter: Letter) -> None:
-    if letter.calls_to_move and _waited_for_relay(work, letter):
-        record_outage(work, "relay", letter.created_at, work.now, letter.game_id)
-    letter.status, letter.sent_at = "sent", work.now
-
-
-def _waited_for_relay(work: Work, letter: Letter) -> bool:
-    if letter.trouble:
-        return letter.trouble in ("relay", "message")
-    if work.now - letter.created_at < timedelta(seconds=1):
-        return False
-    trouble = marked_at(work.session, RELAY_TROUBLE)
-    return trouble is not None and trouble >= letter.created_at
+def _is_news(letter: Letter, daemon: str, verdict: Verdict | None) -> bool:
+    """While it was out, the letter may have been cancelled, bounced, or given to another daemon."""
+    if verdict and verdict.outcome == "sent":
+        return letter.status not in ("sent", "bounced")
+    if letter.status != "queued":
+        letter.claimed_by = None
+    return letter.claimed_by == daemon
 
 
 def _relay_failed(work: Work, letter: Letter) -> None:
@@ -190,8 +210,11 @@ def _refused(work: Work, letter: Letter, verdict: Verdict) -> None:
         letter.trouble = "relay"
     wait = min(_FIRST_RETRY * 2 ** min(letter.attempts - 1, 20), _LONGEST_RETRY)
     letter.next_try_at = work.now + timedelta(seconds=wait)
-    if work.now - letter.created_at >= RETRIED_FOR:
+    if letter.trouble in ("recipient", "policy"):
+        delays.stop_earning(work, letter, letter.next_try_at)
+    if work.now - letter.created_at >= RETRIED_FOR and letter.attempts >= _FEWEST_TRIES:
         letter.status = "failed"
+        delays.give_back_wait(work, letter)
     facts = {"address": letter.recipient, "detail": letter.detail, "letter": letter.id}
     if letter.kind == "alert":
         return
@@ -208,4 +231,4 @@ def _others_got_through(work: Work, since: datetime) -> bool:
 
 def try_everything_now(server: Server) -> None:
     with server.database.write() as session:
-        session.exec(update(Letter).where(QUEUED).values(next_try_at=None))
+        end_backoffs(session)

@@ -12,6 +12,8 @@ from pbem.addresses import clean_address
 from pbem.errors import UserError
 from pbem.service.server import Server
 from pbem.service.tokens import read_address
+from pbem.store.campaign_tables import Campaign, Member
+from pbem.store.dialects import lock_name
 from pbem.store.tables import QUEUED, Alias, Game, Letter, Person, Seat
 
 LONGEST_NAME = 30
@@ -53,6 +55,9 @@ def enrol(server: Server, session: Session, name: str, address: str) -> Person:
     """The person with this address, who is added if new."""
     person = check_reachable(server, session, address)
     if person is None:
+        lock_name(session, "new people")
+        person = check_reachable(server, session, address)
+    if person is None:
         address = player_address(server, address)
         person = Person(name=name, address=address, salt=server.new_salt())
         session.add(person)
@@ -91,11 +96,21 @@ def may_organise(server: Server, address: str) -> bool:
 
 def stop_mail(session: Session, person: Person, standing: str, now: datetime) -> None:
     """End all mail to a person. Each of their games frees the seat when it next wakes."""
-    person.standing = standing
-    unsent = update(Letter).where(QUEUED, col(Letter.person_id) == person.id)
-    session.exec(unsent.values(status="failed", detail=f"the address is {standing}"))
     theirs = select(Seat.game_id).where(Seat.person_id == person.id)
     nudge_games(session, now, col(Game.id).in_(theirs))
+    person.standing = standing
+    _drop_from_campaigns(session, person, now)
+    unsent = update(Letter).where(QUEUED, col(Letter.person_id) == person.id)
+    session.exec(unsent.values(status="failed", detail=f"the address is {standing}"))
+
+
+def _drop_from_campaigns(session: Session, person: Person, now: datetime) -> None:
+    """Turning mail back on later must not put them at a table unasked."""
+    listed = col(Member.status).in_(("invited", "playing", "sitting-out", "absent"))
+    theirs = (col(Member.person_id) == person.id) & listed
+    which = col(Campaign.id).in_(select(Member.campaign_id).where(theirs))
+    session.exec(update(Campaign).where(which).values(wake_at=now))
+    session.exec(update(Member).where(theirs).values(status="dropped"))
 
 
 def nudge_games(session: Session, now: datetime, *which: ColumnElement[bool]) -> None:

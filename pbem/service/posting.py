@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from email.utils import format_datetime
 from typing import Any
 
-from sqlalchemy import insert, update
-from sqlmodel import col
+from sqlalchemy import bindparam, insert, update
+from sqlmodel import col, select
 
 from pbem.letters.content import Content
 from pbem.mail.compose import encode_body, encode_headers, encode_part, format_address
@@ -18,6 +18,13 @@ from pbem.store.tables import QUEUED, Game, Letter, Part, Person
 
 URGENT, ROUTINE = 0, 1
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{3,800}>")
+# A locked letter is with a sender already, and waiting for it could deadlock.
+_AHEAD = (
+    select(Letter.id)
+    .where(QUEUED, col(Letter.lane).in_(bindparam("lanes", expanding=True)))
+    .with_for_update(skip_locked=True)
+)
+_HURRY = update(Letter).where(col(Letter.id).in_(_AHEAD)).values(priority=URGENT)
 
 
 def lane_of(game_id: int | None, reader: int | str) -> str:
@@ -95,6 +102,7 @@ class Batch:
                 "proposal": "\n".join(draft.proposal) or None,
                 "confirms": draft.confirms,
                 "answers_to": draft.answers_to,
+                "campaign_id": draft.campaign_id,
                 "lane": lane_of(game.id, holder.person.id) if game and holder else recipient,
                 "priority": URGENT if urgent else ROUTINE,
             }
@@ -107,8 +115,7 @@ class Batch:
         lanes = [letter["lane"] for letter in self._letters if letter["priority"] == URGENT]
         if lanes:
             # A lane keeps its order, so what stands before an urgent letter is urgent too.
-            ahead = update(Letter).where(QUEUED, col(Letter.lane).in_(lanes))
-            connection.execute(ahead.values(priority=URGENT))
+            connection.execute(_HURRY, {"lanes": lanes})
         connection.execute(insert(Part), self._parts)
         connection.execute(insert(Letter), self._letters)
 
@@ -134,7 +141,7 @@ class Batch:
         thread = [f"<game.{self.game.lower_name}@{settings.domain}>"] if self.game else []
         references = [*thread, f"<{token}.ref@{settings.domain}>", *filter(None, parent)]
         reply_address = tokens.address_for(settings, "reply", token)
-        leave = tokens.sign(server, tokens.new_ref(server, Holder(holder.person)), "unsubscribe")
+        leave = tokens.unsubscribe_token(server, holder.person)
         leave_address = tokens.address_for(settings, "unsubscribe", leave)
         return [
             *headers,

@@ -8,21 +8,23 @@ from sqlalchemy import select as select_columns
 from sqlmodel import col, select
 
 from pbem.log import log
-from pbem.service import absence, lobby, timing, uptime
+from pbem.service import absence, delays, lobby, timing, uptime
 from pbem.service.alerts import alert_host
+from pbem.service.campaigns.attending import attend_next_campaign
 from pbem.service.mailbox import MAILBOX_READ
-from pbem.service.posting import lane_of
 from pbem.service.server import Server
-from pbem.service.sitting import Sitting, Work
+from pbem.service.sitting import Sitting
 from pbem.service.transaction import take_in_news, working
+from pbem.store.campaign_tables import Campaign
 from pbem.store.database import PASSING_FAULTS, cause_of
 from pbem.store.marks import marked_at
-from pbem.store.tables import QUEUED, WAITING, Game, Letter, Mail, Seat
+from pbem.store.tables import QUEUED, WAITING, Game, Letter, Mail
 
 _CANDIDATES = 20
 _PENDING = select_columns(
     exists().where(WAITING).select_from(Mail)
-    | exists().where(col(Game.wake_at) <= bindparam("now")),
+    | exists().where(col(Game.wake_at) <= bindparam("now"))
+    | exists().where(col(Campaign.wake_at) <= bindparam("now")),
     exists()
     .where(QUEUED, col(Letter.claimed_by).is_(None))
     .where(col(Letter.next_try_at).is_(None) | (col(Letter.next_try_at) <= bindparam("now"))),
@@ -37,7 +39,7 @@ def pending(server: Server) -> tuple[bool, bool]:
 
 
 def attend_next_game(server: Server) -> bool:
-    """False if no game is due."""
+    """False if no game is due, and no campaign either."""
     game_id = None
     try:
         with working(server) as work:
@@ -54,7 +56,7 @@ def attend_next_game(server: Server) -> bool:
         log("game parked", level=logging.ERROR, trace=True, game_id=game_id)
         _park(server, game_id, f"{type(error).__name__}: {cause_of(error)}")
         return True
-    return False
+    return attend_next_campaign(server)
 
 
 def _attend(sitting: Sitting) -> None:
@@ -72,6 +74,7 @@ def _attend(sitting: Sitting) -> None:
     ):
         _end_pause(sitting)
     elif game.status == "playing" and sitting.timer:
+        timing.credit_outages(sitting)
         # Holidays and holds count from the moment that they are first seen.
         timing.set_deadline(sitting)
         _watch_the_deadline(sitting)
@@ -114,26 +117,21 @@ def _must_wait(sitting: Sitting, expiry: datetime) -> bool:
             sitting.server.poll_mailbox()
             return True
     assert sitting.timer
+    # Mail from a mailbox is stamped when it is fetched, so it may be timelier than it looks.
+    theirs = col(Mail.seat_id).in_([seat.id for seat in sitting.movers])
+    timely = col(Mail.received_at).between(timing.moment(sitting.timer.started), expiry)
     unapplied = select(Mail.id).where(
         Mail.game_id == sitting.game.id,
         col(Mail.status).in_(("waiting", "parked")),
-        col(Mail.seat_id).in_([seat.id for seat in sitting.movers]),
-        col(Mail.received_at).between(timing.moment(sitting.timer.started), expiry),
+        (theirs & timely) | ((col(Mail.status) == "waiting") & (theirs | timely)),
     )
     if session.exec(unapplied.limit(1)).first():
         return True
-    return any(_relay_has_their_letter(work, seat) for seat in sitting.movers)
-
-
-def _relay_has_their_letter(work: Work, seat: Seat) -> bool:
-    """Whether the your-turn letter is unsent, other than for a refusal of that one recipient."""
-    lane = select(Letter).where(QUEUED, Letter.lane == lane_of(seat.game_id, seat.person_id or 0))
-    unsent = work.session.exec(lane.order_by(col(Letter.id))).all()
-    calls = [letter for letter in unsent if letter.calls_to_move]
-    if not calls or unsent[0].trouble in ("recipient", "policy"):
-        return False
-    calls[-1].trouble = calls[-1].trouble or "relay"
-    return True
+    if any(delays.is_kept_waiting(work, seat) for seat in sitting.movers):
+        return True
+    # This comes last, since what ends one of the waits above records its outage as it does so.
+    timing.credit_outages(sitting)
+    return sitting.timer.deadline(sitting.clock) + sitting.clock.grace > work.now.timestamp()
 
 
 def _park(server: Server, game_id: int, error: str) -> None:

@@ -10,6 +10,7 @@ from pbem.store.tables import Outage
 
 LONGEST_PAUSE = timedelta(days=14)
 """Of a pause by vote, and of the rest of a game that all its players have left."""
+_CLOCKS_MAY_DIFFER = timedelta(minutes=1)
 _SOONEST_RETRY = 0.3
 _LATEST_RETRY = 600.0
 
@@ -34,11 +35,18 @@ def cut_short(sitting: Sitting, prefix: str) -> None:
 
 
 def credit_outages(sitting: Sitting) -> None:
+    if sitting.timer and moment(sitting.timer.started) > sitting.now + _CLOCKS_MAY_DIFFER:
+        restart_timer(sitting)  # the turn began while the clock was ahead
     if sitting.timer:
+        # Likewise, an outage cannot have ended later than now.
+        for label, stop in sitting.timer.stops.items():
+            if label.startswith("outage "):
+                stop[1] = min(stop[1], sitting.now.timestamp())
         ours = or_(col(Outage.game_id).is_(None), Outage.game_id == sitting.game.id)
         query = select(Outage).where(Outage.end > moment(sitting.timer.started), ours)
         for outage in sitting.session.exec(query):
-            give_back(sitting, f"outage {outage.id}", outage.start, outage.end)
+            span = [outage.start.timestamp(), outage.end.timestamp()]
+            sitting.timer.stops[f"outage {outage.id}"] = span
 
 
 def pause(sitting: Sitting, by: str) -> None:

@@ -1,14 +1,18 @@
 """Notices the time in which the server could not do its part, so that it is given back."""
 
+import logging
+import secrets
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, update
+from sqlalchemy import ColumnElement, delete, update
 from sqlmodel import Session, col, select
 
+from pbem.errors import UserError
 from pbem.log import log
 from pbem.service.people import nudge_games
 from pbem.service.server import Server
 from pbem.service.sitting import Work
+from pbem.store.dialects import lock_name
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.tables import QUEUED, Game, Letter, Mark, Outage
 
@@ -17,55 +21,128 @@ SILENCE = timedelta(seconds=5)
 """A longer gap between heartbeats is an outage: a stop, a dead disk, a clock that jumped."""
 PRESUMED_DEAD = timedelta(seconds=10)
 ALIVE = "alive"
+REFUSED = "refused "
+"""With a lane: the relay has refused its recipient, who earns no time until this moment."""
 _DAEMON = "daemon "
+_MOST_ROOM = 1 << 20
 
 
 def record_outage(
     work: Work, cause: str, start: datetime, end: datetime, game_id: int | None = None
 ) -> None:
     work.session.add(Outage(game_id=game_id, cause=cause, start=start, end=end))
-    nudge_games(work.session, work.now, *([col(Game.id) == game_id] if game_id else []))
+    _nudge_free_games(work, game_id)
     log("outage", cause=cause, seconds=round((end - start).total_seconds()), game_id=game_id)
 
 
-def beat(server: Server, daemon: str, starting: bool = False) -> None:
+def _nudge_free_games(work: Work, game_id: int | None = None) -> None:
+    """A locked game is not waited for. It gets its time when its deadline is next looked at."""
+    live = select(Game.id).where(Game.id == game_id if game_id else Game.status != "finished")
+    free = live.with_for_update(key_share=True, skip_locked=True)
+    nudge_games(work.session, work.now, col(Game.id).in_(free))
+
+
+class Heart:
+    """One daemon's heartbeat, which vouches that it can take mail in."""
+
+    def __init__(self, server: Server, daemon: str) -> None:
+        self._server, self._daemon = server, daemon
+        self._room = 0
+
+    def refused(self, size: int) -> None:
+        """A mail could not be stored."""
+        self._room = max(self._room, min(size, _MOST_ROOM))
+
+    def beat(self) -> None:
+        room = self._room
+        beat(self._server, self._daemon, room=room)
+        if self._room == room:
+            self._room = 0
+
+
+def beat(server: Server, daemon: str, starting: bool = False, room: int = 0) -> None:
+    """`room` is the size of a mail that could not be stored.
+
+    A full disk may still take a heartbeat's few bytes, so the heartbeat has to need as many.
+    """
     with server.database.write() as session:
+        lock_name(session, ALIVE)
         work = Work(server, session)
-        last = session.exec(select(Mark.at).where(Mark.name == ALIVE).with_for_update()).first()
+        last = marked_at(session, ALIVE)
         # SQLite has one daemon at most, so any other that it lists is gone.
-        patience = timedelta(0) if starting and server.database.path else PRESUMED_DEAD
-        others = _forget_the_dead(session, daemon, work.now - patience)
+        others = _forget_the_dead(work, daemon, everyone=starting and bool(server.database.path))
         gap = timedelta(0) if starting and not others else SILENCE
         if last and work.now - last > gap:
             record_outage(work, "daemon", last, work.now)
+        elif last and last - work.now > SILENCE:
+            _turn_back(work, last)
         set_mark(session, ALIVE, work.now)
-        set_mark(session, _DAEMON + daemon, work.now)
+        set_mark(session, _DAEMON + daemon, work.now, secrets.token_urlsafe(room))
 
 
-def _forget_the_dead(session: Session, daemon: str, before: datetime) -> int:
+def _turn_back(work: Work, last: datetime) -> None:
+    """The clock was set back. What it did while it ran ahead must not hold games up until then."""
+    log("clock set back", level=logging.WARNING, seconds=round((last - work.now).total_seconds()))
+    work.session.exec(update(Outage).where(col(Outage.end) > work.now).values(end=work.now))
+    _nudge_free_games(work)
+    end_backoffs(work.session)
+    refusals = col(Mark.name).startswith(REFUSED) & (col(Mark.at) > work.now)
+    work.session.exec(update(Mark).where(refusals).values(at=work.now))
+
+
+def end_backoffs(session: Session) -> None:
+    later = select(Letter.id).where(QUEUED, col(Letter.next_try_at).is_not(None))
+    free = later.with_for_update(skip_locked=True)
+    session.exec(update(Letter).where(col(Letter.id).in_(free)).values(next_try_at=None))
+
+
+def _forget_the_dead(work: Work, daemon: str, everyone: bool) -> int:
     """Free the letters that dead daemons held, and count the other daemons that live."""
+    session = work.session
     daemons = col(Mark.name).between(_DAEMON, _DAEMON + "z")
     query = select(Mark.name, Mark.at).where(daemons, Mark.name != _DAEMON + daemon)
     others = session.exec(query).all()
-    dead = [name for name, at in others if at <= before]
-    for name in dead:
-        _sign_off(session, name.removeprefix(_DAEMON))
+    dead = [name for name, at in others if everyone or abs(work.now - at) >= PRESUMED_DEAD]
+    if dead:
+        session.exec(delete(Mark).where(col(Mark.name).in_(dead)))
+    # On PostgreSQL, a daemon that was taken for dead may have claimed more before it did die.
+    if everyone or not work.server.database.path:
+        living = [name.removeprefix(_DAEMON) for name, _ in others if name not in dead]
+        holder = col(Letter.claimed_by)
+        free_letters(session, holder.is_not(None), holder.not_in([daemon, *living]))
     return len(others) - len(dead)
 
 
-def _sign_off(session: Session, daemon: str) -> None:
-    held = update(Letter).where(QUEUED, col(Letter.claimed_by) == daemon)
-    session.exec(held.values(claimed_by=None))
-    session.exec(delete(Mark).where(col(Mark.name) == _DAEMON + daemon))
+def free_letters(session: Session, *which: ColumnElement[bool]) -> None:
+    held = select(Letter.id).where(QUEUED, *which).with_for_update(skip_locked=True)
+    session.exec(update(Letter).where(col(Letter.id).in_(held)).values(claimed_by=None))
 
 
 def sign_off(server: Server, daemon: str) -> None:
     beat(server, daemon)
     with server.database.write() as session:
-        _sign_off(session, daemon)
+        free_letters(session, col(Letter.claimed_by) == daemon)
+        session.exec(delete(Mark).where(col(Mark.name) == _DAEMON + daemon))
+
+
+def last_beat(session: Session, daemon: str) -> datetime | None:
+    return marked_at(session, _DAEMON + daemon)
+
+
+def refuse_if_running(server: Server) -> None:
+    beats = select(Mark.at).where(col(Mark.name).startswith(_DAEMON))
+    with server.database.read() as session:
+        if any(abs(server.now() - at) < PRESUMED_DEAD for at in session.exec(beats)):
+            raise UserError(f"A daemon is running on {server.database.name}. Stop it first.")
+
+
+def forget_daemons(session: Session) -> None:
+    """For a copy of a database, on which none of them runs."""
+    session.exec(delete(Mark).where(col(Mark.name).startswith(_DAEMON)))
+    free_letters(session, col(Letter.claimed_by).is_not(None))
 
 
 def is_accounted_for(work: Work) -> bool:
     """Whether any outage up to now has been recorded, so that a deadline may be enforced."""
     last = marked_at(work.session, ALIVE)
-    return last is not None and work.now - last <= SILENCE
+    return last is not None and abs(work.now - last) <= SILENCE

@@ -15,19 +15,30 @@ from sqlmodel import Session
 
 import pbem.store.campaign_tables  # noqa: F401 (so that SQLModel.metadata lists every table)
 from pbem.errors import UserError
+from pbem.store.dialects import even_out
 
 SCHEMA = "0002"
 """The newest migration. Knowing it here spares most commands the import of Alembic."""
 PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
 """A locked, full or restarting database: nobody's fault, and worth another try."""
 _BUSY_SECONDS = 20
+# A machine that vanishes, at either end, must not hold a game's lock or a thread for hours.
+_CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+_SESSION = f"""
+    SET lock_timeout = '{_BUSY_SECONDS}s';
+    SET tcp_keepalives_idle = 30;
+    SET tcp_user_timeout = '60s';
+    SET default_transaction_isolation = 'read committed';
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off'
+"""
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.path = Path(url.removeprefix("sqlite:///")) if url.startswith("sqlite") else None
+        self.path = sqlite_file(url)
         self._writers: AbstractContextManager[None] = _Queue() if self.path else nullcontext()
-        self.engine = _sqlite_engine(self.path) if self.path else _postgres_engine(url)
+        self.engine = even_out(_sqlite_engine(self.path) if self.path else _postgres_engine(url))
         self._writing = self.engine.execution_options(writing=True)
         try:
             self._bring_up_to_date()
@@ -43,7 +54,8 @@ class Database:
 
     @property
     def name(self) -> str:
-        return str(self.path or self.engine.url.render_as_string(hide_password=True))
+        url = self.engine.url.difference_update_query(["password", "sslpassword"])
+        return str(self.path or url.render_as_string(hide_password=True))
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -57,6 +69,8 @@ class Database:
     def write(self) -> Iterator[Session]:
         """One transaction, synced to disk when the block ends. Do not nest them."""
         with self._writers, Session(self._writing, expire_on_commit=False) as session:
+            # Any wait for the database comes now, before the caller reads the clock.
+            session.connection()
             yield session
             session.commit()
 
@@ -80,6 +94,10 @@ class Database:
                 raise OperationalError(None, None, error) from None
             finally:
                 raw.close()
+
+
+def sqlite_file(url: str) -> Path | None:
+    return Path(url.removeprefix("sqlite:///")) if url.startswith("sqlite") else None
 
 
 def cause_of(error: Exception) -> str:
@@ -123,11 +141,11 @@ def _sqlite_engine(path: Path) -> Engine:
 
 def _postgres_engine(url: str) -> Engine:
     try:
-        return create_engine(
+        engine = create_engine(
             make_url(url).set(drivername="postgresql+psycopg"),
             pool_pre_ping=True,
             hide_parameters=True,
-            connect_args={"connect_timeout": 10},
+            connect_args=_CONNECTION,
         )
     except ImportError:
         raise UserError(
@@ -138,6 +156,13 @@ def _postgres_engine(url: str) -> Engine:
         raise UserError(
             'The settings\' `database` is malformed. Write "postgresql://user@host:5432/name".'
         ) from None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.execute(_SESSION)
+        connection.commit()
+
+    return engine
 
 
 class _Queue(AbstractContextManager[None]):

@@ -6,6 +6,7 @@ from sqlalchemy.dialects.postgresql import insert as postgres_insert
 from sqlalchemy.dialects.sqlite import insert as sqlite_insert
 from sqlmodel import Session, select
 
+from pbem.store.dialects import lock_name
 from pbem.store.tables import Mark
 
 
@@ -23,6 +24,7 @@ def set_mark(session: Session, name: str, at: datetime, value: str = "") -> None
 
 def within_cap(session: Session, name: str, now: datetime, most: int, period: timedelta) -> bool:
     """Count one more use, unless there have been `most` in the current period."""
+    lock_name(session, f"cap:{name}")
     found = session.exec(select(Mark.at, Mark.value).where(Mark.name == f"cap:{name}")).first()
     ends, used = (found[0], int(found[1])) if found and found[0] > now else (now + period, 0)
     if used < most:

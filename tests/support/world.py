@@ -18,8 +18,9 @@ from pbem.service.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
 from pbem.service.transaction import working
 from pbem.settings import Settings
+from pbem.store.campaign_tables import Campaign
 from pbem.store.marks import set_mark
-from pbem.store.tables import Game, Mail
+from pbem.store.tables import Game, Letter, Mail
 from tests.support.letters import SERVER, Received, address_of, envelope_of
 
 HOST = "host@example.org"
@@ -103,8 +104,9 @@ class World:
             self.run()
         if not self.tolerates_parking:
             with self.server.database.read() as session:
-                errors = [session.exec(select(func.max(t.error))).one() for t in (Mail, Game)]
-            assert errors == [None, None]
+                parkable = (Mail, Game, Campaign)
+                errors = [session.exec(select(func.max(t.error))).one() for t in parkable]
+            assert errors == [None, None, None]
         return self.letters[before:]
 
     def receive(self, raw, sender=None, recipient=None):
@@ -154,8 +156,11 @@ class World:
         end = time if isinstance(time, datetime) else self.now + _span(time)
         while True:
             with self.server.database.write() as session:
-                wake_at = session.exec(select(func.min(Game.wake_at))).one()
-                self.now = max(self.now, min(end, wake_at or end))
+                alarms = [session.exec(select(func.min(t.wake_at))).one() for t in (Game, Campaign)]
+                wake_at = min(filter(None, alarms), default=None)
+                later = select(func.min(Letter.next_try_at)).where(Letter.next_try_at > self.now)
+                retry_at = session.exec(later.where(Letter.status == "queued")).one()
+                self.now = max(self.now, min(end, wake_at or end, retry_at or end))
                 set_mark(session, uptime.ALIVE, self.now)
             self.run()
             if self.now == end:

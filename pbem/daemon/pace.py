@@ -1,0 +1,44 @@
+"""How the sender treats a failing relay: it waits, and then one letter finds out if it is back."""
+
+from pbem.mail.verdict import Verdict
+
+_LONGEST_HOLD = 300
+_WAIT_FOR_PROBE = 2
+
+
+class Pace:
+    """Moments are seconds on a clock that never jumps."""
+
+    def __init__(self) -> None:
+        self.failures = 0
+        self.held_until = 0.0
+        self.probed: set[str] = set()
+        """Recipients to pass over, so that the probe is not the same letter every time."""
+        self._suspects: set[str] = set()
+        self._probe_until = 0.0
+
+    def allowance(self, now: float, batch: int) -> int:
+        """How many letters may be claimed."""
+        if now < max(self.held_until, self._probe_until):
+            return 0
+        return 1 if self.failures else batch
+
+    def probing(self, recipient: str, now: float) -> None:
+        self.probed.add(recipient)
+        self._probe_until = now + _WAIT_FOR_PROBE
+
+    def weigh(self, recipient: str, verdict: Verdict, now: float) -> Verdict:
+        """Learn from a verdict, and correct it if it blames the relay for one letter's trouble."""
+        self._probe_until = 0
+        if verdict.outcome != "relay":
+            self.failures = 0
+            self.probed.clear()
+            self._suspects.discard(recipient)
+        elif recipient in self._suspects and not self.failures:
+            return Verdict("message", verdict.detail)
+        else:
+            self._suspects.add(recipient)
+            if now >= self.held_until:
+                self.held_until = now + min(1.5 ** min(self.failures, 20), _LONGEST_HOLD)
+                self.failures += 1
+        return verdict
