@@ -7,6 +7,7 @@ from pbem.service.alerts import tell_organiser
 from pbem.service.people import check_reachable, clean_name, enrol
 from pbem.service.reports import iso
 from pbem.service.sitting import Sitting, number_of
+from pbem.store.campaign_tables import Departure
 from pbem.store.tables import Seat
 
 MISSED_IN_ROW = 2
@@ -48,6 +49,7 @@ def vacate(sitting: Sitting, seat: Seat, why: str) -> None:
     was_in = seat.role != "spectator" and (
         sitting.game.status == "inviting" or seat.number in sitting.state.alive()
     )
+    record_departure(sitting, seat)
     seat.role, seat.watching = "vacant", False
     seat.queued = seat.vote = seat.away_until = seat.digest_at = None
     timing.cut_short(sitting, f"away {seat.id} ")
@@ -57,6 +59,14 @@ def vacate(sitting: Sitting, seat: Seat, why: str) -> None:
         sitting.announce("seat-left", but=seat, player=seat.name, why=why)
     if why != "ejected":
         tell_organiser(sitting, "seat-free", player=seat.name, why=why)
+
+
+def record_departure(sitting: Sitting, seat: Seat) -> None:
+    """Keep whose turns these were, before the seat forgets."""
+    held = seat.joined and seat.role != "vacant" and sitting.length
+    if held and seat.person_id and seat.number is not None:
+        where = {"game_id": seat.game_id, "number": seat.number, "person_id": seat.person_id}
+        sitting.session.add(Departure(**where, since=seat.since, until=sitting.length))
 
 
 def free_dead_seats(sitting: Sitting) -> None:
@@ -86,6 +96,7 @@ def reseat(sitting: Sitting, seat: Seat, name: str, address: str) -> None:
     for other in sitting.seats:
         if other.number is None and other.person_id == person.id:
             other.role, other.watching = "vacant", False
+    record_departure(sitting, seat)
     fresh = Seat(
         id=seat.id,
         game_id=seat.game_id,

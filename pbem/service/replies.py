@@ -14,7 +14,12 @@ from pbem.service.reply import CONFIRMATION_LASTS, Refused, Reply, handler_for, 
 from pbem.service.sitting import number_of
 
 YES, CHECK, QUEUE, JOIN = Command("yes"), Command("check"), Command("queue"), Command("join")
-_LEAVING = {Command("resign"), Command("unsubscribe")}
+_LEAVING = {
+    Command("resign"),
+    Command("unsubscribe"),
+    Command("sit out"),
+    Command("leave campaign"),
+}
 
 
 def answer(reply: Reply, registered: Sequence[str]) -> str:

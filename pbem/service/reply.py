@@ -42,6 +42,7 @@ class Reply:
 
     def __post_init__(self) -> None:
         self.draft = Draft(personal=True, in_reply_to=self.mail.message_id)
+        self.draft.campaign_id = self.letter.campaign_id if self.letter else None
         self.mail.person_id = self.person.id
 
     @property

@@ -44,6 +44,7 @@ class Draft:
     in_reply_to: str | None = None
     address: str | None = None
     """Where it goes, if not to the reader's usual address."""
+    campaign_id: int | None = None
 
     def tell(self, code: str, words: str = "", /, **facts: Any) -> None:
         self.notices.append(Notice(code, facts, words))

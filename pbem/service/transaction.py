@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pbem.service import absence, dispatch, flow, lobby, timing, votes
+from pbem.service.campaigns.results import report_to_campaign
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work
 
@@ -25,6 +26,7 @@ def _close(sitting: Sitting) -> None:
     flow.carry_on(sitting)
     timing.set_deadline(sitting)
     sitting.save()
+    report_to_campaign(sitting)
     dispatch.post_letters(sitting)
     timing.set_alarm(sitting)
 

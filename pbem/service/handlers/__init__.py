@@ -1,6 +1,7 @@
 """What each order that is not a board order does. Importing a module registers its orders."""
 
 from pbem.service.handlers import (
+    campaigns,
     disputes,
     holidays,
     information,
@@ -14,6 +15,7 @@ from pbem.service.handlers import (
 )
 
 __all__ = [
+    "campaigns",
     "disputes",
     "holidays",
     "information",

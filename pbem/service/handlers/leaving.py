@@ -2,11 +2,14 @@
 
 from pbem.orders.requests import Command
 from pbem.service import absence, lobby
+from pbem.service.handlers import campaigns
 from pbem.service.people import stop_mail
 from pbem.service.reply import Refused, Reply, handles, seated, still_playing
 
 
 def _seat_is_open(reply: Reply, _: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        campaigns.can_choose(reply)
     if reply.maybe_sitting is None:
         return
     game, seat = reply.sitting.game, reply.seat
@@ -18,7 +21,10 @@ def _seat_is_open(reply: Reply, _: Command) -> None:
 
 
 @handles("join", _seat_is_open)
-def join(reply: Reply, _: Command) -> None:
+def join(reply: Reply, order: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        campaigns.sit_in(reply, order)
+        return
     if reply.maybe_sitting is None:
         reply.draft.tell("mail-is-on")
         return
@@ -37,13 +43,18 @@ def join(reply: Reply, _: Command) -> None:
 
 
 def _is_invited(reply: Reply, _: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        return
     seated(reply)
     if reply.seat.joined and reply.sitting.game.status != "inviting":
         raise Refused("too-late-to-decline")
 
 
 @handles("decline", _is_invited)
-def decline(reply: Reply, _: Command) -> None:
+def decline(reply: Reply, order: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        campaigns.leave(reply, order)
+        return
     lobby.decline(reply.sitting, reply.seat)
     reply.draft.tell("declined")
 

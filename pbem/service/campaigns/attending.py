@@ -1,0 +1,89 @@
+"""The sweep's part: send the standings that are owed, and start the round that is due."""
+
+import logging
+
+from sqlmodel import col, select
+
+from pbem.log import log
+from pbem.service.alerts import alert_host
+from pbem.service.campaigns.members import ON_ROSTER, roster_of
+from pbem.service.campaigns.results import refresh
+from pbem.service.campaigns.rounds import start_round
+from pbem.service.campaigns.schedule import lock, players_lacking, try_to_lock
+from pbem.service.campaigns.standings import Bulletin
+from pbem.service.posting import post_alone
+from pbem.service.server import Server
+from pbem.service.sitting import Draft, Work
+from pbem.service.transaction import working
+from pbem.store.campaign_tables import Campaign, Fixture
+from pbem.store.database import PASSING_FAULTS, cause_of
+
+_CANDIDATES = 20
+
+
+def attend_next_campaign(server: Server) -> bool:
+    """False if no campaign is due."""
+    campaign_id = None
+    try:
+        with working(server) as work:
+            due = select(Campaign.id).where(col(Campaign.wake_at) <= work.now)
+            oldest = due.order_by(col(Campaign.wake_at)).limit(_CANDIDATES)
+            for campaign_id in work.session.exec(oldest).all():
+                if campaign := try_to_lock(work.session, campaign_id):
+                    attend(work, campaign)
+                    return True
+    except PASSING_FAULTS:
+        raise
+    except Exception as error:
+        if campaign_id is None:
+            raise
+        log("campaign parked", level=logging.ERROR, trace=True, campaign_id=campaign_id)
+        _park(server, campaign_id, f"{type(error).__name__}: {cause_of(error)}")
+        return True
+    return False
+
+
+def attend(work: Work, campaign: Campaign) -> None:
+    """The campaign must be locked. Doing this twice does no harm."""
+    refresh(work, campaign)
+    _send_standings(work, campaign)
+    if campaign.status == "waiting" and start_round(work, campaign):
+        log("round started", campaign=campaign.name, round=campaign.round)
+    elif campaign.status == "waiting":
+        facts = {"campaign": campaign.name, "lacking": players_lacking(work.session, campaign)}
+        alert_host(work, f"campaign waits {campaign.id}", "campaign-waits", **facts)
+    campaign.wake_at = None if campaign.status == "waiting" else campaign.next_round_at
+    campaign.error = None
+
+
+def _send_standings(work: Work, campaign: Campaign) -> None:
+    owed = [
+        (member, person)
+        for member, person in roster_of(work.session, campaign)
+        if member.status in ON_ROSTER and person.standing == "active"
+        if member.told < campaign.edition
+    ]
+    if not owed:
+        return
+    bulletin, oldest = Bulletin(work.session, campaign), min(member.told for member, _ in owed)
+    query = select(Fixture).where(Fixture.campaign_id == campaign.id, Fixture.edition > oldest)
+    fixtures = work.session.exec(query.order_by(col(Fixture.edition).desc())).all()
+    news = [(fixture.edition, bulletin.result(fixture)) for fixture in fixtures]
+    for member, person in owed:
+        draft = Draft("standings", campaign_id=campaign.id)
+        draft.notices = [notice for edition, notice in news if edition > member.told]
+        draft.notices.append(bulletin.table(person.id))
+        post_alone(work, person, draft)
+        member.told = campaign.edition
+
+
+def _park(server: Server, campaign_id: int, error: str) -> None:
+    with server.database.write() as session:
+        campaign = lock(session, campaign_id)
+        campaign.error, campaign.wake_at = error, None
+    try:
+        with working(server) as work:
+            facts = {"campaign": campaign.name, "error": error}
+            alert_host(work, f"campaign parked {campaign_id}", "campaign-parked", **facts)
+    except Exception:
+        log("alert failed", level=logging.ERROR, trace=True, campaign_id=campaign_id)

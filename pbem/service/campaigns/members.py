@@ -1,0 +1,124 @@
+"""A campaign's roster: who is asked, who has agreed, and who can play."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from pbem.errors import UserError
+from pbem.files import suggest
+from pbem.service.people import clean_name, enrol, person_at
+from pbem.service.posting import post_alone
+from pbem.service.sitting import Draft, Work
+from pbem.store.campaign_tables import Campaign, Member, RotationStep
+from pbem.store.tables import Person, StoredMap
+
+LARGEST_ROSTER = 200
+ON_ROSTER = ("playing", "sitting-out", "absent")
+"""The statuses of those who get the standings."""
+
+
+def roster_of(session: Session, campaign: Campaign) -> Sequence[tuple[Member, Person]]:
+    """Everyone who is or ever was a member."""
+    query = select(Member, Person).join(Person).where(Member.campaign_id == campaign.id)
+    fresh = query.order_by(col(Member.id)).execution_options(populate_existing=True)
+    return session.exec(fresh).all()
+
+
+def available(session: Session, campaign: Campaign) -> list[tuple[Member, Person]]:
+    return [
+        (member, person)
+        for member, person in roster_of(session, campaign)
+        if member.status == "playing" and person.standing == "active"
+    ]
+
+
+def set_status(work: Work, campaign: Campaign, member: Member, status: str) -> None:
+    if status in ON_ROSTER and member.status not in ON_ROSTER:
+        member.agreed, member.told = True, campaign.edition
+    if status == "playing":
+        member.chose_at = work.now
+    member.status, campaign.wake_at = status, work.now
+
+
+def add_members(
+    work: Work, campaign: Campaign, people: Sequence[tuple[str, str]], invite: bool
+) -> list[Member]:
+    """Nobody is invited to one campaign twice."""
+    session = work.session
+    known = {member.person_id: member for member, _ in roster_of(session, campaign)}
+    current = sum(member.status in (*ON_ROSTER, "invited") for member in known.values())
+    if current + len(people) > LARGEST_ROSTER:
+        raise UserError(f"A campaign takes {LARGEST_ROSTER} people at most. Split it in two.")
+    added, newcomers = [], []
+    for name, address in people:
+        name = clean_name(name)
+        person = enrol(work.server, session, name, address)
+        member = known.get(person.id)
+        if member and member in added:
+            raise UserError(f"{person.address} is listed twice. Each person needs their own.")
+        if any(m is not member and m.name.casefold() == name.casefold() for m in known.values()):
+            raise UserError(f"{campaign.name} cannot have two people called {name}. Rename one.")
+        if member:
+            _check_can_return(member, person, invite)
+        else:
+            member = Member(campaign_id=campaign.id, person_id=person.id, name=name, status="")
+            session.add(known.setdefault(person.id, member))
+            newcomers.append((member, person))
+        member.name = name
+        set_status(work, campaign, member, "invited" if invite and not member.agreed else "playing")
+        added.append(member)
+    if invite:
+        _invite(work, campaign, newcomers)
+    return added
+
+
+def _check_can_return(member: Member, person: Person, invite: bool) -> None:
+    if invite and member.status == "invited":
+        raise UserError(
+            f"{person.address} has had the one invitation, and can still answer it. If they have "
+            "told you that they agree, add --no-invite."
+        )
+    if invite and member.status in ("declined", "left", "dropped"):
+        raise UserError(
+            f"{person.address} is out of this campaign and is not asked again. They can reply "
+            "join to its invitation. If they have told you that they agree, add --no-invite."
+        )
+    if member.status == "playing" or (invite and member.status in ON_ROSTER):
+        hint = "" if member.status == "playing" else " To end their sitting out, add --no-invite."
+        raise UserError(f"{person.address} is a member already, as {member.name}.{hint}")
+
+
+def _invite(work: Work, campaign: Campaign, people: Sequence[tuple[Member, Person]]) -> None:
+    query = select(RotationStep, StoredMap.definition).join(StoredMap)
+    mine = query.where(RotationStep.campaign_id == campaign.id).order_by(col(RotationStep.number))
+    steps = work.session.exec(mine).all()
+    facts = {
+        "campaign": campaign.name,
+        "rounds": campaign.rounds and campaign.rounds - campaign.round,
+        "begun": campaign.round > 0,
+        "maps": list(dict.fromkeys(definition["name"] for _, definition in steps)),
+        "rules": list(dict.fromkeys(step.rules_name for step, _ in steps)),
+        "turn": min(step.clock["length"] for step, _ in steps),
+    }
+    for member, person in people:
+        draft = Draft("invitation", campaign_id=campaign.id)
+        draft.tell("campaign-invitation", name=member.name, **facts)
+        post_alone(work, person, draft)
+
+
+def remove_member(work: Work, campaign: Campaign, name_or_address: str) -> Member:
+    """Their results stay, and so does their seat in a game that is under way."""
+    wanted = " ".join(name_or_address.split()).casefold()
+    owner, roster = person_at(work.session, wanted), roster_of(work.session, campaign)
+    for member, person in roster:
+        if member.name.casefold() == wanted or person is owner:
+            if member.status not in (*ON_ROSTER, "invited"):
+                raise UserError(f"{member.name} is off the roster already ({member.status}).")
+            set_status(work, campaign, member, "removed")
+            if member.agreed and person.standing == "active":
+                draft = Draft(campaign_id=campaign.id)
+                draft.tell("campaign-removed", campaign=campaign.name)
+                post_alone(work, person, draft)
+            return member
+    hint = suggest(name_or_address, (member.name for member, _ in roster))
+    raise UserError(f"{campaign.name} has no member {name_or_address!r:.60}. {hint}")

@@ -1,0 +1,139 @@
+"""Who came where in a finished game, from the events that stand and who held each seat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pbem.rules.events import Event, evolve, standing
+from pbem.rules.map import Map
+from pbem.rules.options import Options
+from pbem.rules.state import State
+
+_MOVES = ("queued", "trade", "place", "roll", "advance", "fortify", "end")
+_DECIDES_A_TURN = dict.fromkeys(_MOVES, "played") | {"timeout": "missed", "stand-in": "stand-in"}
+_CHANGES_OWNERS = ("conquer", "amend")
+
+
+class Tenure(NamedTuple):
+    """A person's time in a seat, in events."""
+
+    person: int
+    seat: int
+    since: int
+    until: float = float("inf")
+
+
+@dataclass
+class Placing:
+    person: int
+    place: int | None = None
+    """None after a forfeit, and in a game that does not count."""
+    shared: int = 1
+    """How many have that place."""
+    won: bool = False
+    forfeit: bool = False
+    substitute: bool = False
+    absent: bool = False
+    """They had the whole game's chance to play a turn, and played none."""
+    played: int = 0
+    missed: int = 0
+
+
+@dataclass
+class _Course:
+    """How the game went for one seat."""
+
+    turns: list[tuple[int, str]] = field(default_factory=list)
+    """The event that decided each turn, and how: played, missed or stand-in."""
+    fell: int | None = None
+
+
+def placings_of(
+    board: Map, options: Options, events: Sequence[Event], tenures: Sequence[Tenure]
+) -> list[Placing]:
+    """One for each person who began the game or took a turn in it, best first."""
+    state, courses, end = _follow(board, options, events)
+    counts = bool(state.winners) or state.ending == "abandoned"
+    placings: dict[int, Placing] = {}
+    merits: dict[int, tuple[int, ...]] = {}
+    for seat, course in enumerate(courses):
+        out_at = end if course.fell is None else course.fell
+        holders = [tenure for tenure in tenures if tenure.seat == seat]
+        # A vote or a ruling names the people who are there. The board alone may crown a stand-in.
+        named = seat in state.winners and state.ending in ("draw", "ruling")
+        for person in dict.fromkeys(tenure.person for tenure in holders):
+            held = [tenure for tenure in holders if tenure.person == person]
+            began = any(tenure.since == 0 for tenure in held)
+            stayed = any(tenure.since <= out_at < tenure.until for tenure in held)
+            turns = _turns_of(course, held, began)
+            if not (began or turns or (named and stayed)):
+                continue
+            placing = placings.setdefault(person, Placing(person, substitute=True))
+            placing.substitute &= not began
+            placing.played += turns.count("played")
+            placing.missed += len(turns) - turns.count("played")
+            had_the_chance = len(turns) > 1 or (bool(turns) and stayed and course.fell is None)
+            placing.absent = had_the_chance and not placing.played and not (named and stayed)
+            gone = turns[-1:] == ["stand-in"] or turns[-2:] == ["missed"] * 2 or placing.absent
+            if stayed and (named or not gone):
+                merits[person] = _merit(state, seat, course)
+    for placing in placings.values() if counts else ():
+        _place(placing, merits, state)
+    return sorted(placings.values(), key=lambda placing: placing.place or len(courses) + 1)
+
+
+def _follow(
+    board: Map, options: Options, events: Sequence[Event]
+) -> tuple[State, list[_Course], int]:
+    """The last state, each seat's course, and the event that ended the game."""
+    state, end = State(board, options), len(events)
+    courses = [_Course() for _ in range(events[0]["players"])]
+    undecided = None
+    for index in standing(events):
+        event = events[index]
+        kind = event["type"]
+        evolve(state, event)
+        if kind == "turn":
+            undecided = event["seat"]
+        elif kind == "finish":
+            end = index
+        elif kind in _CHANGES_OWNERS:
+            alive = state.alive()
+            for seat, course in enumerate(courses):
+                course.fell = None if seat in alive else course.fell or index
+        elif kind in _DECIDES_A_TURN and event["seat"] == undecided and not event.get("forced"):
+            # A turn that the host excused counts neither way.
+            if kind != "timeout" or event["missed"]:
+                courses[event["seat"]].turns.append((index, _DECIDES_A_TURN[kind]))
+            undecided = None
+    return state, courses, end
+
+
+def _turns_of(course: _Course, held: Sequence[Tenure], began: bool) -> list[str]:
+    turns = [how for at, how in course.turns if any(t.since <= at < t.until for t in held)]
+    # A stand-in plays on until a substitute has accepted the seat.
+    while not began and turns[:1] == ["stand-in"]:
+        del turns[0]
+    return turns
+
+
+def _merit(state: State, seat: int, course: _Course) -> tuple[int, ...]:
+    """Winners, then survivors by size, then the fallen, last out first."""
+    if seat in state.winners:
+        return (2,)
+    if course.fell is None:
+        held = state.held(seat)
+        return 1, len(held), sum(state.armies[name] for name in held)
+    return 0, course.fell
+
+
+def _place(placing: Placing, merits: dict[int, tuple[int, ...]], state: State) -> None:
+    merit = merits.get(placing.person)
+    if merit is None:
+        placing.forfeit = True
+        return
+    # If all the survivors walked away, their places stay empty: the fallen did not win.
+    empty = 0 if max(merits.values())[0] else len(state.alive())
+    placing.place = 1 + empty + sum(other > merit for other in merits.values())
+    placing.shared = list(merits.values()).count(merit)
+    placing.won = merit == (2,)

@@ -1,0 +1,87 @@
+"""Starts a campaign's next round."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import groupby
+from string import ascii_lowercase
+
+from sqlmodel import Session, col, select
+
+from pbem.durations import DAY
+from pbem.rules.options import Options
+from pbem.service.campaigns.members import available
+from pbem.service.campaigns.schedule import next_step
+from pbem.service.campaigns.seating import Round, draw_tables
+from pbem.service.clock import Clock
+from pbem.service.creation import Entrant, Terms, create_game, free_name
+from pbem.service.posting import post_alone
+from pbem.service.sitting import Draft, Sitting, Work
+from pbem.store.campaign_tables import Campaign, Fixture
+from pbem.store.tables import Seat
+
+
+def start_round(work: Work, campaign: Campaign) -> bool:
+    """False if too few can play. The games begin when the transaction ends."""
+    session, terms = work.session, _next_terms(work, campaign)
+    players = {person.id: (member, person) for member, person in available(session, campaign)}
+    fewest, most = terms.options.min_players, min(terms.options.max_players, len(terms.map.names))
+    seed = f"{campaign.lower_name} {campaign.round}"
+    tables = draw_tables(list(players), fewest, most, _past_rounds(session, campaign), seed)
+    if not tables:
+        return False
+    holidays = _on_holiday(work, campaign)
+    campaign.round += 1
+    campaign.status, campaign.next_round_at = "playing", None
+    facts = {"campaign": campaign.name, "round": campaign.round, "rounds": campaign.rounds}
+    for number, table in enumerate(tables):
+        seated = [players.pop(person_id) for person_id in table]
+        name = free_name(session, f"{campaign.name}-{campaign.round}{_letters(number)}")
+        entrants = [Entrant(member.name, person.address) for member, person in seated]
+        sitting = create_game(work, name, terms, entrants, invite=False)
+        session.add(
+            Fixture(
+                game_id=sitting.game.id, campaign_id=campaign.id, round=campaign.round, seated=table
+            )
+        )
+        sitting.announce("campaign-round", **facts)
+        _carry_over(holidays, sitting)
+    for _, person in players.values():
+        draft = Draft(campaign_id=campaign.id)
+        draft.tell("campaign-bye", **facts)
+        post_alone(work, person, draft)
+    return True
+
+
+def _next_terms(work: Work, campaign: Campaign) -> Terms:
+    step = next_step(work.session, campaign)
+    board, art = work.server.stored_map(work.session, step.map_digest)
+    options = Options.from_json(step.options)
+    return Terms(step.rules_name, options, board, art, Clock(**step.clock), step.talk)
+
+
+def _past_rounds(session: Session, campaign: Campaign) -> list[Round]:
+    query = select(Fixture.round, Fixture.seated).where(Fixture.campaign_id == campaign.id)
+    rows = session.exec(query.order_by(col(Fixture.game_id)))
+    return [[seated for _, seated in tables] for _, tables in groupby(rows, lambda row: row[0])]
+
+
+def _letters(number: int) -> str:
+    """a to z, then aa."""
+    more, last = divmod(number, len(ascii_lowercase))
+    return (_letters(more - 1) if more else "") + ascii_lowercase[last]
+
+
+def _on_holiday(work: Work, campaign: Campaign) -> Sequence[Seat]:
+    query = select(Seat).join(Fixture, col(Fixture.game_id) == Seat.game_id)
+    away = query.where(Fixture.campaign_id == campaign.id, col(Seat.away_until) > work.now)
+    return work.session.exec(away.where(Fixture.round == campaign.round)).all()
+
+
+def _carry_over(holidays: Sequence[Seat], sitting: Sitting) -> None:
+    """Someone who is still away when a round starts is away in it, out of its allowance."""
+    until = {seat.person_id: seat.away_until for seat in holidays}
+    for seat in sitting.players:
+        if (end := until.get(seat.person_id)) and sitting.clock.holiday_days:
+            left = int((end - sitting.now).total_seconds())
+            seat.holiday_used = min(left, sitting.clock.holiday_days * DAY)
+            seat.away_until = sitting.now + timedelta(seconds=seat.holiday_used)

@@ -1,0 +1,68 @@
+"""Finds and locks a campaign, and says where it stands between its rounds."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlmodel import Session, col, func, select
+
+from pbem.errors import UserError
+from pbem.files import suggest
+from pbem.service.campaigns.members import available, roster_of
+from pbem.service.sitting import Work
+from pbem.store.campaign_tables import Campaign, Fixture, RotationStep
+from pbem.store.tables import Game
+
+
+def find_campaign(session: Session, name: str) -> Campaign:
+    query = select(Campaign).where(Campaign.lower_name == name.strip().lower())
+    if campaign := session.exec(query).first():
+        return campaign
+    names = session.exec(select(Campaign.name)).all()
+    raise UserError(f"There is no campaign called {name!r:.60}. {suggest(name, names)}")
+
+
+def try_to_lock(session: Session, campaign_id: int, wait: bool = False) -> Campaign | None:
+    query = select(Campaign).with_for_update(key_share=True, skip_locked=not wait)
+    fresh = query.where(Campaign.id == campaign_id).execution_options(populate_existing=True)
+    return session.exec(fresh).first()
+
+
+def lock(session: Session, campaign_id: int) -> Campaign:
+    """The lock covers its members and fixtures too."""
+    campaign = try_to_lock(session, campaign_id, wait=True)
+    assert campaign
+    return campaign
+
+
+def open_games(session: Session, campaign: Campaign) -> Sequence[str]:
+    query = select(Game.name).join(Fixture).where(Fixture.campaign_id == campaign.id)
+    return session.exec(query.where(Game.status != "finished").order_by(col(Game.id))).all()
+
+
+def next_step(session: Session, campaign: Campaign) -> RotationStep:
+    mine = RotationStep.campaign_id == campaign.id
+    steps = session.exec(select(func.count()).select_from(RotationStep).where(mine)).one()
+    return session.get_one(RotationStep, (campaign.id, campaign.round % steps))
+
+
+def players_lacking(session: Session, campaign: Campaign) -> int:
+    fewest: int = next_step(session, campaign).options["min_players"]
+    return max(0, fewest - len(available(session, campaign)))
+
+
+def update_status(work: Work, campaign: Campaign) -> None:
+    """`waiting` means that the next round is due. The sweep starts it if there are players."""
+    if open_games(work.session, campaign):
+        campaign.status, campaign.next_round_at = "playing", None
+    elif campaign.rounds is not None and campaign.round >= campaign.rounds:
+        campaign.status, campaign.next_round_at = "finished", None
+    else:
+        due = campaign.next_round_at or work.now + timedelta(seconds=campaign.break_seconds)
+        if not campaign.round and not _awaits_answers(work.session, campaign):
+            due = min(due, work.now)
+        before = "resting" if campaign.round else "inviting"
+        campaign.status, campaign.next_round_at = "waiting" if due <= work.now else before, due
+
+
+def _awaits_answers(session: Session, campaign: Campaign) -> bool:
+    return any(member.status == "invited" for member, _ in roster_of(session, campaign))

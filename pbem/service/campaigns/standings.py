@@ -1,0 +1,156 @@
+"""A campaign's table: as rows, as JSON for the host, and as a notice for a member."""
+
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from pbem.letters.content import Notice
+from pbem.service.campaigns.members import ON_ROSTER, roster_of
+from pbem.service.campaigns.placings import Placing
+from pbem.service.campaigns.schedule import open_games, players_lacking
+from pbem.service.campaigns.tally import Points, Record
+from pbem.service.reports import iso
+from pbem.store.campaign_tables import Campaign, Fixture
+from pbem.store.tables import Game, Person, Seat
+
+Row = dict[str, Any]
+
+
+def names_of(session: Session, campaign: Campaign) -> dict[int, str]:
+    """By person: the members, and the guests who took over a seat."""
+    names = {member.person_id: member.name for member, _ in roster_of(session, campaign)}
+    if guests := {entry["person"] for entry in campaign.tally} - set(names):
+        people = select(Person.id, Person.name).where(col(Person.id).in_(guests))
+        seats = select(Seat).join(Fixture, col(Fixture.game_id) == Seat.game_id)
+        theirs = seats.where(Fixture.campaign_id == campaign.id, col(Seat.person_id).in_(guests))
+        names |= dict(session.exec(people).all())
+        names |= {seat.person_id or 0: seat.name for seat in session.exec(theirs)}
+    return names
+
+
+def rows_of(session: Session, campaign: Campaign) -> dict[int, Row]:
+    """By person, best first: those on the roster, and all who have a result."""
+    statuses = {member.person_id: member.status for member, _ in roster_of(session, campaign)}
+    records = {person: Record(person) for person in statuses if statuses[person] in ON_ROSTER}
+    records |= {entry["person"]: Record(**entry) for entry in campaign.tally}
+    names = names_of(session, campaign)
+
+    def merit(record: Record) -> tuple[float, int, int]:
+        return -_tidy(record.points), -record.wins, record.missed + record.forfeits
+
+    ranked = sorted(records.values(), key=lambda r: (merit(r), names[r.person].casefold()))
+    merits = [merit(record) for record in ranked]
+    return {
+        record.person: {
+            "rank": merits.index(merit(record)) + 1,
+            "name": names[record.person],
+            "points": _tidy(record.points),
+            "games": record.games,
+            "wins": record.wins,
+            "draws": record.draws,
+            "forfeits": record.forfeits,
+            "rating": record.rating,
+            "reliability": record.reliability,
+            "turns_played": record.played,
+            "turns_missed": record.missed,
+            "status": statuses.get(record.person, "guest"),
+            "mu": round(record.mu, 3),
+            "sigma": round(record.sigma, 3),
+        }
+        for record in ranked
+    }
+
+
+def _tidy(points: float) -> float:
+    rounded = round(points, 2)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def result_of(campaign: Campaign, fixture: Fixture, names: dict[int, str]) -> list[Row]:
+    points, placings = Points(**campaign.points), [Placing(**entry) for entry in fixture.result]
+    return [
+        {
+            "name": names[placing.person],
+            "place": placing.place,
+            "points": _tidy(points.of(placing)),
+            "won": placing.won,
+            "forfeit": placing.forfeit,
+            "substitute": placing.substitute,
+            "turns_played": placing.played,
+            "turns_missed": placing.missed,
+        }
+        for placing in placings
+    ]
+
+
+def summary_of(session: Session, campaign: Campaign) -> Row:
+    """Where the campaign stands."""
+    between = campaign.status in ("inviting", "resting", "waiting")
+    return {
+        "name": campaign.name,
+        "status": campaign.status,
+        "round": campaign.round,
+        "rounds": campaign.rounds,
+        "open_games": list(open_games(session, campaign)),
+        "next_round_at": iso(campaign.next_round_at) if campaign.status != "waiting" else None,
+        "players_lacking": players_lacking(session, campaign) if between else 0,
+        "parked": campaign.error,
+    }
+
+
+def list_campaigns(session: Session) -> list[Row]:
+    listed = []
+    for campaign in session.exec(select(Campaign).order_by(col(Campaign.id))).all():
+        rows = rows_of(session, campaign).values()
+        leaders = [row["name"] for row in rows if row["rank"] == 1 and row["points"]]
+        members = sum(row["status"] in ON_ROSTER for row in rows)
+        shown = {"members": members, "leader": ", ".join(leaders) or None}
+        listed.append(summary_of(session, campaign) | shown)
+    return listed
+
+
+def campaign_json(session: Session, campaign: Campaign) -> Row:
+    names = names_of(session, campaign)
+    query = select(Fixture, Game.name, Game.status).join(Game)
+    games = query.where(Fixture.campaign_id == campaign.id).order_by(col(Fixture.game_id))
+    return summary_of(session, campaign) | {
+        "points": campaign.points,
+        "standings": list(rows_of(session, campaign).values()),
+        "members": [
+            {"name": member.name, "address": person.address, "status": member.status}
+            for member, person in roster_of(session, campaign)
+        ],
+        "games": [
+            {
+                "name": name,
+                "round": fixture.round,
+                "status": status,
+                "players": [names[person] for person in fixture.seated],
+                "result": result_of(campaign, fixture, names) if fixture.counted else None,
+            }
+            for fixture, name, status in session.exec(games)
+        ],
+    }
+
+
+class Bulletin:
+    """The standings at one moment, for any number of readers."""
+
+    def __init__(self, session: Session, campaign: Campaign) -> None:
+        self._session, self._campaign = session, campaign
+        self._rows = rows_of(session, campaign)
+        self._outlook = summary_of(session, campaign) | {"next_round_at": campaign.next_round_at}
+
+    def result(self, fixture: Fixture) -> Notice:
+        names = {person: row["name"] for person, row in self._rows.items()}
+        game = self._session.exec(select(Game.name).where(Game.id == fixture.game_id)).one()
+        facts = {"name": game, "revised": fixture.revised, "over": bool(fixture.counted)}
+        placings = result_of(self._campaign, fixture, names)
+        return Notice("campaign-result", facts | {"placings": placings})
+
+    def table(self, reader: int) -> Notice:
+        facts = {"rows": list(self._rows.values()), "own": self._rows.get(reader)}
+        return Notice("campaign-standings", facts | {"campaign": self._outlook})
+
+    def outlook(self) -> Notice:
+        return Notice("campaign-outlook", {"campaign": self._outlook})

@@ -1,0 +1,49 @@
+"""Campaigns in a World."""
+
+from pbem.service.campaigns.hosting import create_campaign
+from pbem.service.campaigns.plan import read_plan
+from pbem.service.campaigns.schedule import find_campaign
+from pbem.service.campaigns.standings import campaign_json
+from tests.support.letters import address_of
+
+NAMES = "Ada Bob Cy Dee Eli Fay Gus Hana Ivo Jo Kit Lev Mo Nia".split()  # noqa: SIM905
+QUICK = 'map = "isle"\nrules = "dealt"\n'
+THREES = QUICK + "house_rules = { min_players = 3, max_players = 3 }\n"
+
+
+def campaign_file(folder, people=3, text=QUICK, name="league"):
+    roster = "".join(f'{person} = "{address_of(person)}"\n' for person in NAMES[:people])
+    path = folder / f"{name}.toml"
+    path.write_text(f"{text}\n[roster]\n{roster}")
+    return path
+
+
+def found(world, people=3, text=QUICK, name="league", invite=False):
+    """Create a campaign. Returns the new letters."""
+    plan = read_plan(campaign_file(world.folder, people, text, name))
+    create_campaign(world.server, plan, invite)
+    return world.run()
+
+
+def shown(world, name="league"):
+    with world.server.database.read() as session:
+        return campaign_json(session, find_campaign(session, name))
+
+
+def column(world, key, name="league"):
+    return {row["name"]: row[key] for row in shown(world, name)["standings"]}
+
+
+def statuses(world, name="league"):
+    return {member["name"]: member["status"] for member in shown(world, name)["members"]}
+
+
+def seated(world, game):
+    return [player["name"] for player in world.show(game)["players"]]
+
+
+def draw(world, game):
+    """All agree to a draw. Returns the letters that follow the last vote."""
+    for name in seated(world, game):
+        letters = world.send(name, "vote draw", world.last(name, game))
+    return letters
