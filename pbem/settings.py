@@ -138,28 +138,33 @@ def settings_path(flag: str | None) -> Path:
     return Path(flag or os.environ.get("PBEM_CONFIG") or "pbem.toml")
 
 
-def load_settings(path: Path, environment: Mapping[str, str] = os.environ) -> Settings:
-    if not path.exists():
+def load_settings(
+    path: Path, environment: Mapping[str, str] = os.environ, draft: Path | None = None
+) -> Settings:
+    """A `draft` is read as if it stood at `path`."""
+    if not (draft or path.exists()):
         raise UserError(
             f"{path}: no such settings file. Run `pbem init` to write one, or name yours with "
             "--config FILE or PBEM_CONFIG."
         )
-    data = read_toml(path)
+    data = read_toml(draft or path)
     used = _override(data, environment)
     source = f"{path} (with {', '.join(used)})" if used else path
     return _anchored(validate(Settings, data, source), path.resolve().parent)
 
 
+def overriding(environment: Mapping[str, str]) -> dict[str, list[str]]:
+    """The variables that are settings, as PBEM_CONFIG is not, each with its table and key."""
+    ours = {name: name[5:].lower().split("__") for name in environment if name.startswith("PBEM_")}
+    return {name: keys for name, keys in ours.items() if keys[0] in Settings.model_fields}
+
+
 def _override(data: dict[str, Any], environment: Mapping[str, str]) -> list[str]:
     used = []
-    for name, value in environment.items():
-        *tables, key = name.removeprefix("PBEM_").lower().split("__")
-        # Other PBEM_ variables, such as PBEM_CONFIG, are not settings.
-        if not name.startswith("PBEM_") or [*tables, key][0] not in Settings.model_fields:
-            continue
+    for name, (*tables, key) in overriding(environment).items():
         table = data.setdefault(tables[0], {}) if tables else data
         if isinstance(table, dict):
-            table[key] = value
+            table[key] = environment[name]
             used.append(name)
     return used
 

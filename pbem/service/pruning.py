@@ -156,7 +156,7 @@ def _caps(server: Server, _: datetime) -> Iterator[int]:
 
 
 def _outages(server: Server, cutoff: datetime) -> Iterator[int]:
-    """A timer holds its own copy of each outage, once its game has taken in the news."""
+    """A timer needs only those that ended after it started."""
     with server.database.read() as session:
         # The newest stays, since timers know an outage by its number.
         newest = select(func.max(Outage.id)).scalar_subquery()
@@ -164,7 +164,7 @@ def _outages(server: Server, cutoff: datetime) -> Iterator[int]:
         if not old:
             return
         disputed = _disputed_games(session)
-        timers = session.exec(select(Game.timer).where(col(Game.nudged)))
+        timers = session.exec(select(Game.timer).where(col(Game.status).in_(("playing", "paused"))))
         earliest = min((moment(timer["started"]) for timer in timers if timer), default=cutoff)
     spent = [
         outage.id

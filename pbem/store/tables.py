@@ -79,7 +79,7 @@ class Game(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     name: str
     lower_name: str = Field(unique=True)
-    status: str = "inviting"
+    status: str = Field(default="inviting", index=True)
     rules_name: str
     options: dict[str, Any] = Field(sa_type=JSON)
     map_digest: str = Field(foreign_key="map.digest")

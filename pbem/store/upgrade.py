@@ -1,22 +1,19 @@
 """Runs the migrations, after a backup where that is in our power."""
 
 import secrets
-import sqlite3
-from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import inspect
+from sqlalchemy import Connection, inspect
 from sqlmodel import Session
 
 from pbem.errors import UserError
+from pbem.store.copying import snapshot
+from pbem.store.database import Database
 from pbem.store.tables import Secret
-
-if TYPE_CHECKING:
-    from pbem.store.database import Database
 
 _MIGRATION_LOCK = 0x7062656D
 
@@ -28,35 +25,47 @@ def alembic_config() -> Config:
     return config
 
 
-def upgrade(database: "Database", current: str | None) -> None:
-    config = alembic_config()
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+def known_schemas() -> list[str]:
+    """The newest first."""
+    scripts = ScriptDirectory.from_config(alembic_config())
+    return [script.revision for script in scripts.walk_revisions()]
+
+
+def upgrade(database: Database, current: str | None) -> None:
+    known = known_schemas()
     if current and current not in known:
         raise UserError(
             f"The database {database.name} comes from a newer pbem (schema {current}), and was "
             "left untouched. Upgrade pbem, or restore a backup made with this version."
         )
-    if current and database.path:
-        copy_sqlite(database.path, database.path.with_name(f"{database.path.name}.{current}.bak"))
-    with database.engine.execution_options(writing=True).begin() as connection:
-        if not database.path:
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-        tables = inspect(connection).get_table_names()
-        if tables and "alembic_version" not in tables:
-            raise UserError(
-                f"The database {database.name} holds another program's tables. "
-                "Point `database` in the settings at a new or empty one."
-            )
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
-        with Session(connection) as session:
-            if not session.get(Secret, 1):
-                session.add(Secret(key=secrets.token_bytes(32)))
-                session.flush()
+    with database.engine.connect().execution_options(writing=True) as connection:
+        # SQLite changes a table by copying and dropping it, which its foreign keys would forbid.
+        if database.path:
+            connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+        try:
+            with connection.begin():
+                _migrate(database, connection, known[0])
+        finally:
+            connection.invalidate()
 
 
-def copy_sqlite(source: Path, target: Path) -> None:
-    """A consistent copy, even while a daemon writes to the source."""
-    target.touch(mode=0o600)
-    with closing(sqlite3.connect(source)) as live, closing(sqlite3.connect(target)) as copy:
-        live.backup(copy)
+def _migrate(database: Database, connection: Connection, newest: str) -> None:
+    if not database.path:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+    tables = inspect(connection).get_table_names()
+    if tables and "alembic_version" not in tables:
+        raise UserError(
+            f"The database {database.name} holds another program's tables. "
+            "Point `database` in the settings at a new or empty one."
+        )
+    # Asked again under the lock: another process may have been quicker.
+    current = MigrationContext.configure(connection).get_current_revision()
+    if database.path and current not in (None, newest):
+        snapshot(database, database.path.with_name(f"{database.path.name}.{current}.bak"))
+    config = alembic_config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, "head")
+    with Session(connection) as session:
+        if not session.get(Secret, 1):
+            session.add(Secret(key=secrets.token_bytes(32)))
+            session.flush()

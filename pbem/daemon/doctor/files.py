@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pbem.daemon.doctor.finding import Finding
-from pbem.daemon.doctor.stored import sqlite_file
 from pbem.files import read_toml
 from pbem.mail.records import is_this_machine
 from pbem.settings import Settings
+from pbem.store.database import sqlite_file
 
 
 def check_settings(settings: Settings, path: Path) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, func, select
@@ -13,10 +12,6 @@ from pbem.errors import UserError
 from pbem.mail.arrival import Arrival
 from pbem.store.database import Database, cause_of
 from pbem.store.tables import Mail
-
-
-def sqlite_file(url: str) -> Path | None:
-    return Path(url.removeprefix("sqlite:///")) if url.startswith("sqlite:///") else None
 
 
 def check_database(url: str) -> Finding:

@@ -95,6 +95,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_game")),
         sa.UniqueConstraint("lower_name", name=op.f("uq_game_lower_name")),
     )
+    op.create_index(op.f("ix_game_status"), "game", ["status"], unique=False)
     op.create_index(op.f("ix_game_wake_at"), "game", ["wake_at"], unique=False)
     op.create_table(
         "event",

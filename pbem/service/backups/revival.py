@@ -1,0 +1,91 @@
+"""Makes the games in a restored database fit to go on, before any daemon can see them."""
+
+import logging
+from datetime import datetime
+
+from sqlalchemy import func, update
+from sqlmodel import col, select
+
+from pbem.log import log
+from pbem.service import uptime
+from pbem.service.referee import record_ruling, replace_keys
+from pbem.service.server import Server
+from pbem.service.sitting import Sitting, Work
+from pbem.service.transaction import working
+from pbem.store.database import PASSING_FAULTS
+from pbem.store.marks import marked_at, set_mark
+from pbem.store.tables import QUEUED, Game, Letter
+
+# These say something that the restore's own letter does not.
+_STILL_TRUE = ("invitation", "confirmation", "message")
+
+
+def revive(server: Server, made_at: datetime) -> tuple[int, list[str]]:
+    """Returns the number of live games, and the names of those that raised an error."""
+    with server.database.write() as session:
+        work = Work(server, session)
+        since = min(made_at, marked_at(session, uptime.ALIVE) or made_at)
+        if since < work.now:
+            uptime.record_outage(work, "restore", since, work.now)
+        set_mark(session, uptime.ALIVE, work.now)
+        uptime.forget_daemons(session)
+        live = session.exec(select(Game.id, Game.name).where(Game.status != "finished")).all()
+    broken = []
+    for game_id, name in live:
+        try:
+            with working(server) as work:
+                _revive_game(work.sit(game_id), made_at, since)
+        except PASSING_FAULTS:
+            raise
+        except Exception as error:
+            log("game parked", level=logging.ERROR, game_id=game_id, error=repr(error))
+            _park(server, game_id, f"{type(error).__name__} in a restore")
+            broken.append(name)
+    return len(live), broken
+
+
+def _revive_game(sitting: Sitting, made_at: datetime, since: datetime) -> None:
+    game = sitting.game
+    if game.status == "inviting":
+        if game.deadline and since < sitting.now:
+            game.deadline += sitting.now - since
+        for seat in sitting.seats:
+            if seat.role != "vacant":
+                draft = sitting.draft(seat)
+                draft.tell("restored-invitation", made_at=made_at, joined=seat.joined)
+                draft.kind, draft.personal = "info" if seat.joined else "invitation", True
+        return
+    _withdraw_stale_letters(sitting)
+    record_ruling(sitting, "restore", "The server was restored from a backup.", made_at=made_at)
+    replace_keys(sitting)
+
+
+def _withdraw_stale_letters(sitting: Sitting) -> None:
+    """They show a dead commitment and deadline. The ruling's letter tells their story instead."""
+    session, ours = sitting.session, Letter.game_id == sitting.game.id
+    stale = select(Letter).where(QUEUED, ours, col(Letter.kind).not_in(_STILL_TRUE))
+    sent = select(Letter.seat_id, func.max(Letter.told_to)).where(ours, Letter.status == "sent")
+    heard = dict(session.exec(sent.group_by(col(Letter.seat_id))).all())
+    seats = {seat.id: seat for seat in sitting.seats}
+    for letter in session.exec(stale).all():
+        letter.status, letter.detail = "replaced", "the server was restored"
+        if seat := seats.get(letter.seat_id or 0):
+            seat.told = min(seat.told, max(seat.since, heard.get(seat.id, letter.told_from or 0)))
+
+
+def _park(server: Server, game_id: int, error: str) -> None:
+    """One broken game must not stop a restore, nor keep keys that players may have seen."""
+    values: dict[str, object] = {"error": error, "parked_at": server.now(), "wake_at": None}
+    try:
+        with server.database.write() as session:
+            sitting = Work(server, session).sit(game_id)
+            if sitting.game.status != "inviting":
+                record_ruling(sitting, "restore", error, made_at=sitting.now)
+                replace_keys(sitting)
+                sitting.save()
+    except PASSING_FAULTS:
+        raise
+    except Exception:
+        values["keys"] = {}
+    with server.database.write() as session:
+        session.exec(update(Game).where(col(Game.id) == game_id).values(values))

@@ -1,0 +1,99 @@
+"""Puts a backup's settings and files in the settings' folder. What is there already wins."""
+
+import os
+from collections.abc import Iterator, Mapping, MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from pbem.errors import UserError
+from pbem.files import read_text
+from pbem.service.backups.archive import FILES, SETTINGS, Manifest
+from pbem.settings import overriding
+from pbem.store.copying import atomically
+
+_SQLITE = "sqlite:///"
+_DEFAULT_DATABASE = f"{_SQLITE}pbem.db"
+
+
+def adapt_settings(
+    unpacked: Path, manifest: Manifest, home: Path, database: str | None
+) -> list[str]:
+    """Make the unpacked settings fit their new home. Returns what the host should know."""
+    text = read_text(unpacked / SETTINGS).replace("\u00a0", " ")
+    document, remarks = tomlkit.parse(text), []
+    for name, keys in overriding(manifest.environment).items():
+        if name not in os.environ:
+            _assign(document, keys, manifest.environment[name])
+            remarks.append(f"{name} was set when the backup was made, and is now in the settings.")
+    for setting, place in manifest.places.items():
+        table, key = _find(document, setting.split("."))
+        if key in table and Path(str(table[key])) != Path(place):
+            remarks.append(f"{setting} was {table[key]}, and is now {place}.")
+            table[key] = place
+    table, key = _find(document, ["database"])
+    if database:
+        table[key] = database
+    elif not _is_at_home(str(table.get(key, _DEFAULT_DATABASE)).strip(), home):
+        table[key] = _DEFAULT_DATABASE
+        if "PBEM_DATABASE" not in os.environ:
+            remarks.append(
+                "The backup's database was not beside its settings, but this one is. "
+                "`pbem move-database URL` moves it to PostgreSQL."
+            )
+    (unpacked / SETTINGS).write_text(tomlkit.dumps(document), encoding="utf-8")
+    return remarks
+
+
+def _find(document: Any, keys: list[str]) -> tuple[MutableMapping[str, Any], str]:
+    """A key's table, and the key as that table spells it."""
+    spelt = {key.strip().lower().replace("-", "_"): key for key in document}
+    first = spelt.get(keys[0], keys[0])
+    return _find(document.get(first, {}), keys[1:]) if keys[1:] else (document, first)
+
+
+def _assign(document: Any, keys: list[str], value: str) -> None:
+    if keys[1:]:
+        document.setdefault(_find(document, keys[:1])[1], {})
+    table, key = _find(document, keys)
+    table[key] = value
+
+
+def _is_at_home(url: str, home: Path) -> bool:
+    path = Path(url.removeprefix(_SQLITE))
+    relative = url.startswith(_SQLITE) and not path.is_absolute()
+    return relative and (home / path).resolve().is_relative_to(home)
+
+
+def plan_files(unpacked: Path, manifest: Manifest, settings_file: Path) -> dict[Path, Path]:
+    """Target -> source, with the settings last."""
+    home = settings_file.parent
+    plan = {home / name: unpacked / FILES / name for name in manifest.files}
+    for target in plan:
+        if not target.parent.resolve().is_relative_to(home):
+            if target.exists():
+                continue
+            raise UserError(
+                f"{target} would be written through a link that leads out of {home}. Nothing was "
+                "changed. Remove the link, or restore to another folder."
+            )
+    inside = {t: source for t, source in plan.items() if t.parent.resolve().is_relative_to(home)}
+    return inside | {settings_file: unpacked / SETTINGS}
+
+
+def settle_files(plan: Mapping[Path, Path]) -> Iterator[str]:
+    """A key or password that has changed since the backup is the one that works, so it stays."""
+    for target, source in plan.items():
+        data = source.read_bytes()
+        if os.path.lexists(target):
+            if target.is_file() and target.read_bytes() == data:
+                continue
+            kept, target = target, target.with_name(f"{target.name}.from-backup")
+            if not os.access(target.parent, os.W_OK):
+                yield f"Kept {kept}, which differs from the backup's."
+                continue
+            yield f"Kept {kept}, which differs from the backup's. That is now {target.name}."
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with atomically(target) as draft:
+            draft.write_bytes(data)

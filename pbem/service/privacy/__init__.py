@@ -1,0 +1,1 @@
+"""What the server holds about a person: listed, exported or erased."""

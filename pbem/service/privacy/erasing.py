@@ -1,0 +1,175 @@
+"""Erases a person. Events name seats, not people, so every game still verifies."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import String, cast, delete, or_, update
+from sqlmodel import Session, col, select
+
+from pbem.mail.reading import read_mail
+from pbem.service.people import address_key, stop_mail
+from pbem.service.privacy.holdings import Subject, find_subject
+from pbem.service.privacy.redaction import ERASED, Redactor
+from pbem.service.server import Server
+from pbem.store.campaign_tables import Member
+from pbem.store.copying import wipe_free_space
+from pbem.store.tables import Alias, Dispute, Game, Letter, Mail, Mark, Note, Part, Person, Seat
+
+_OPENING = re.compile(r"^(?:.*[;,])??\s*(?:say|dispute|tell [^:]*:|tell \S+)(?!\w)", re.IGNORECASE)
+
+
+@dataclass
+class Erased:
+    games: int = 0
+    mails: int = 0
+    letters: int = 0
+    mails_left: int = 0
+    """Others' mails that mention them, kept because they are unapplied or in dispute."""
+    letters_left: int = 0
+    """Others' letters, unsent or in dispute, whose pictures may show their name."""
+    wiped: bool = False
+    """Whether the database's files hold no deleted bytes."""
+
+
+def erase_person(server: Server, address: str) -> Erased:
+    """No game is played on here, so a broken one cannot stop it. The sweep frees the seats."""
+    with server.database.write() as session:
+        subject = find_subject(session, address)
+        games = subject.game_ids(session)
+        locked = select(Game).where(col(Game.id).in_(games)).with_for_update(key_share=True)
+        session.exec(locked.order_by(col(Game.id))).all()
+        redactor = Redactor(subject.addresses, _names(session, subject), _said(session, subject))
+        done = Erased(games=len(games))
+        disputed = _erase_cases(session, subject, games, redactor)
+        if subject.person:
+            _erase_identity(server, session, subject.person)
+        _erase_mail(session, subject, games, disputed, redactor, done)
+        _erase_letters(session, subject, games, disputed, redactor, done)
+        for key in map(address_key, subject.addresses):
+            session.exec(delete(Mark).where(col(Mark.name).endswith(key)))
+    done.wiped = wipe_free_space(server.database)
+    return done
+
+
+def _names(session: Session, subject: Subject) -> set[str]:
+    return {
+        *([subject.person.name] if subject.person else []),
+        *session.exec(select(Seat.name).where(Seat.person_id == subject.id)),
+        *session.exec(select(Member.name).where(Member.person_id == subject.id)),
+    }
+
+
+def _said(session: Session, subject: Subject) -> list[str]:
+    """The lines of their messages and cases, which others' letters quote."""
+    said = [case.text for case in subject.disputes(session)]
+    for raw, reading in session.exec(select(Mail.raw, Mail.reading).where(subject.mails)):
+        orders = {line["text"]: line["understood"] for line in reading if line["understood"]}
+        plain = {text for text, order in orders.items() if not _OPENING.match(order)}
+        if raw and len(plain) < len(orders):
+            lines = read_mail(raw, None).text.splitlines()
+            said += [_OPENING.sub("", line) for line in lines if line.strip() not in plain]
+    return said
+
+
+def _erase_cases(
+    session: Session, subject: Subject, games: Collection[int], redactor: Redactor
+) -> set[int]:
+    """Cases and rulings. Returns the games in which someone else has a case open."""
+    theirs, disputed = {case.id for case in subject.disputes(session)}, set()
+    for case in session.exec(select(Dispute).where(col(Dispute.game_id).in_(games))).all():
+        case.text = ERASED if case.id in theirs else redactor.typed(case.text)
+        case.resolution = redactor.typed(case.resolution)
+        if case.id not in theirs and case.resolved_at is None:
+            disputed.add(case.game_id)
+    for note in session.exec(select(Note).where(col(Note.game_id).in_(games))).all():
+        note.text = redactor.typed(note.text)
+    for game_id in games:
+        game = session.get_one(Game, game_id)
+        game.error = redactor.typed(game.error)
+    return disputed
+
+
+def _erase_identity(server: Server, session: Session, person: Person) -> None:
+    name = f"Former player {person.id}"
+    stop_mail(session, person, "erased", server.now())
+    blank = Person(id=person.id, name=name, address="", salt=server.new_salt(), standing="erased")
+    person.sqlmodel_update(blank)
+    session.exec(delete(Alias).where(col(Alias.person_id) == person.id))
+    seats = update(Seat).where(col(Seat.person_id) == person.id)
+    session.exec(seats.values(name=name, queued=None))
+    session.exec(update(Member).where(col(Member.person_id) == person.id).values(name=name))
+
+
+def _erase_mail(
+    session: Session,
+    subject: Subject,
+    games: Collection[int],
+    disputed: Collection[int],
+    redactor: Redactor,
+    done: Erased,
+) -> None:
+    """A row keeps its key, so that reading a mailbox again does not bring the mail back."""
+    unapplied = ("waiting", "parked")
+    theirs = update(Mail).where(subject.mails).execution_options(synchronize_session=False)
+    session.exec(
+        theirs.where(col(Mail.status).in_(unapplied)).values(status="done", outcome="erased")
+    )
+    blank = dict.fromkeys(("raw", "sender", "envelope_from", "message_id", "token", "error"))
+    done.mails = session.exec(theirs.values(reading=[], **blank)).rowcount
+
+    game, read = col(Mail.game_id), cast(col(Mail.reading), String)
+    names_them = (read.icontains(address, autoescape=True) for address in subject.addresses)
+    near = select(Mail.id).where(or_(game.in_(games), game.is_(None), *names_them))
+    for mail_id in session.exec(near.where(col(Mail.raw).is_not(None))).all():
+        mail = session.get_one(Mail, mail_id)
+        if not redactor.is_in(mail.raw or b""):
+            continue
+        mail.reading, mail.error = redactor.typed(mail.reading), redactor.typed(mail.error)
+        if mail.status in unapplied or mail.game_id in disputed:
+            done.mails_left += 1
+        else:
+            # Not None: pruning finds the reading that it has yet to drop by this column.
+            mail.raw = b""
+
+
+def _erase_letters(
+    session: Session,
+    subject: Subject,
+    games: Collection[int],
+    disputed: Collection[int],
+    redactor: Redactor,
+    done: Erased,
+) -> None:
+    """The rows stay, since a sender may be about to report on one."""
+    game = col(Letter.game_id)
+    near = select(Letter, subject.letters).where(
+        or_(subject.letters, game.in_(games), game.is_(None))
+    )
+    spent, needed = set[str](), set[str]()
+    for letter, is_theirs in session.exec(near.with_for_update()).all():
+        keys = {letter.ref, *letter.inline.split(), *letter.attached.split()}
+        if is_theirs:
+            letter.status = "failed" if letter.status == "queued" else letter.status
+            letter.recipient = letter.subject = letter.detail = letter.lane = ""
+            letter.proposal = None
+            done.letters += 1
+            spent |= keys
+            continue
+        letter.detail = redactor.typed(letter.detail)
+        body = None if letter.game_id else session.get(Part, letter.ref)
+        if letter.game_id is None and not (body and redactor.is_in(body.headers + body.data)):
+            needed |= keys
+            continue
+        letter.subject = redactor.typed(letter.subject)
+        if letter.proposal != redactor.typed(letter.proposal):
+            letter.proposal = None
+        if letter.status == "queued" or letter.game_id in disputed:
+            for part in session.exec(select(Part).where(col(Part.key).in_(keys - needed))).all():
+                redactor.rewrite(part)
+            done.letters_left += bool(letter.inline)
+            needed |= keys
+        else:
+            spent |= keys
+    for key in spent - needed:
+        session.connection().execute(delete(Part).where(col(Part.key) == key))

@@ -1,0 +1,157 @@
+"""Finds the rows that are about one person, and gives them as JSON."""
+
+import base64
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, or_
+from sqlmodel import Session, SQLModel, col, select
+
+from pbem.addresses import clean_address
+from pbem.errors import UserError
+from pbem.files import suggest
+from pbem.log import without_tokens
+from pbem.service.outbox import load_parts, whole
+from pbem.service.people import addresses_of, person_at
+from pbem.service.reports import iso
+from pbem.service.server import Server
+from pbem.store.campaign_tables import Campaign
+from pbem.store.tables import Alias, Dispute, Game, Letter, Mail, Note, Person, Seat
+
+# These would let a reader of the export play as the person, or are of use to the server alone.
+_WITHHELD = {"salt", "queued_salt", "token", "ref", "key", "inline", "attached", "lane"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A stranger has mail and letters, but no Person."""
+
+    person: Person | None
+    addresses: list[str]
+
+    @property
+    def id(self) -> int:
+        return self.person.id if self.person else 0
+
+    @property
+    def mails(self) -> ColumnElement[bool]:
+        senders = col(Mail.sender), func.lower(Mail.envelope_from)
+        return or_(col(Mail.person_id) == self.id, *(s.in_(self.addresses) for s in senders))
+
+    @property
+    def letters(self) -> ColumnElement[bool]:
+        return or_(col(Letter.person_id) == self.id, col(Letter.recipient).in_(self.addresses))
+
+    def game_ids(self, session: Session) -> set[int]:
+        """Also those in which their seat has since gone to someone else."""
+        return {
+            game_id
+            for table in SQLModel.metadata.sorted_tables
+            if {"person_id", "game_id"} <= set(table.c.keys())
+            for game_id in session.exec(
+                select(table.c.game_id).where(table.c.person_id == self.id).distinct()
+            )
+            if game_id
+        }
+
+    def disputes(self, session: Session) -> list[Dispute]:
+        holds_seat = select(Seat.id).where(
+            Seat.id == Dispute.seat_id, Seat.person_id == self.id, Seat.since <= Dispute.length
+        )
+        opened_it = select(Mail.id).where(
+            Mail.game_id == Dispute.game_id,
+            Mail.seat_id == Dispute.seat_id,
+            Mail.person_id == self.id,
+            col(Dispute.length).between(Mail.first_event, Mail.last_event),
+        )
+        return list(session.exec(select(Dispute).where(holds_seat.exists() | opened_it.exists())))
+
+
+def find_subject(session: Session, text: str) -> Subject:
+    try:
+        address = clean_address(text)
+    except ValueError as error:
+        raise UserError(f"{error} `pbem player list` shows the addresses.") from None
+    if person := person_at(session, address):
+        return Subject(person, list(addresses_of(session, [person.id])))
+    stranger = Subject(None, [address])
+    mail, letter = select(Mail.id).where(stranger.mails), select(Letter.id).where(stranger.letters)
+    if session.exec(mail.limit(1)).first() or session.exec(letter.limit(1)).first():
+        return stranger
+    hint = suggest(address, session.exec(select(Alias.address).limit(5000)))
+    raise UserError(f"Nothing is held about {address}. {hint}")
+
+
+def list_people(server: Server) -> list[dict[str, Any]]:
+    with server.database.read() as session:
+        people: dict[int | None, dict[str, Any]] = {
+            person.id: person.model_dump(include={"name", "address", "standing"})
+            | {"addresses": [], "games": []}
+            for person in session.exec(select(Person).order_by(col(Person.id)))
+        }
+        for alias in session.exec(select(Alias).order_by(col(Alias.address))):
+            people[alias.person_id]["addresses"].append(alias.address)
+        seats = select(Seat.person_id, Game.name).join(Game, col(Seat.game_id) == Game.id)
+        live = seats.where(Game.status != "finished", col(Seat.role).not_in(("vacant", "bot")))
+        for person_id, game in session.exec(live.order_by(col(Game.id))):
+            if person_id:
+                people[person_id]["games"].append(game)
+    return [person for person in people.values() if person["standing"] != "erased"]
+
+
+def export_person(server: Server, address: str) -> dict[str, Any]:
+    with server.database.read() as session:
+        subject = find_subject(session, address)
+        games = subject.game_ids(session)
+        mails = session.exec(select(Mail).where(subject.mails).order_by(col(Mail.id)))
+        letters = session.exec(select(Letter).where(subject.letters).order_by(col(Letter.id)))
+        held: dict[str, Any] = {
+            "exported_at": iso(server.now()),
+            "person": _shown(dict(subject.person)) if subject.person else None,
+            "addresses": subject.addresses,
+            "mail": [_shown(dict(mail)) for mail in mails],
+            "letter": [_shown(dict(n) | {"raw": _raw(session, n)}) for n in letters.all()],
+            "dispute": [_shown(dict(case)) for case in subject.disputes(session)],
+        }
+        for table in SQLModel.metadata.sorted_tables:
+            if "person_id" in table.c and table.name not in (*held, "alias"):
+                rows = session.connection().execute(table.select().filter_by(person_id=subject.id))
+                held[table.name] = [_shown(dict(row)) for row in rows.mappings()]
+        names = {row["name"].casefold() for row in (held["person"], *held["seat"]) if row}
+        held["note"] = [
+            _shown(dict(note))
+            for note in session.exec(select(Note).where(col(Note.game_id).in_(games)))
+            if any(word in note.text.casefold() for word in (*names, *subject.addresses))
+        ]
+        campaigns = col(Campaign.id).in_([row["campaign_id"] for row in held["member"]])
+        held["campaign"] = [
+            {"id": campaign.id, "name": campaign.name}
+            | {"standing": [line for line in campaign.tally if line.get("person") == subject.id]}
+            for campaign in session.exec(select(Campaign).where(campaigns))
+        ]
+        named = session.exec(select(Game.id, Game.name).where(col(Game.id).in_(games)))
+        return held | {"game": [{"id": number, "name": name} for number, name in named]}
+
+
+def _raw(session: Session, letter: Letter) -> bytes | None:
+    keys = {letter.ref, *letter.inline.split(), *letter.attached.split()}
+    parts = load_parts(session, keys)
+    return whole(parts, letter.ref, letter.inline, letter.attached) if keys <= {*parts} else None
+
+
+def _shown(row: dict[str, Any]) -> dict[str, Any]:
+    shown: dict[str, Any] = {}
+    for key in sorted(row.keys() - _WITHHELD):
+        value = row[key]
+        if isinstance(value, bytes):
+            head, gap, body = value.decode("latin-1").partition("\r\n\r\n")
+            value = (without_tokens(head) + gap + body).encode("latin-1")
+            try:
+                value = value.decode()
+            except UnicodeDecodeError:
+                key, value = f"{key}_base64", base64.b64encode(value).decode()
+        elif key in ("message_id", "envelope_from"):
+            value = value and without_tokens(value)
+        shown[key] = iso(value) if isinstance(value, datetime) else value
+    return shown

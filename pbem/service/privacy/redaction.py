@@ -1,0 +1,88 @@
+"""Takes a person's names, addresses and words out of other people's text and letters."""
+
+import email
+import html
+import json
+import re
+from collections.abc import Iterable
+from email import policy
+from email.message import Message
+from typing import Any
+
+from pbem.mail.compose import encode_body, encode_headers, encode_part
+from pbem.store.tables import Part
+
+ERASED = "[erased]"
+# What a letter may put between two words: markup, an entity, a line break, a quotation's label.
+_GAP = r"(?:<[^>]*>|&#?\w+;|Quote:|\W)++"
+_FEWEST_WORDS = 3
+
+
+class Redactor:
+    def __init__(self, addresses: Iterable[str], names: Iterable[str], said: Iterable[str]) -> None:
+        words = (re.findall(r"\w+", line) for text in said for line in text.splitlines())
+        phrases = {_GAP.join(line) for line in words if len(line) >= _FEWEST_WORDS}
+        mailboxes = {rf"(?<![\w.+-])(?i:{re.escape(a)})(?![\w-]|\.\w)" for a in addresses}
+        forms = {form for name in names for form in _forms_of(name)}
+        called = {rf"(?<![\w<@])(?<!</){_spaced(form)}(?![\w@])" for form in forms}
+        longest_first = sorted(phrases | mailboxes | called, key=len, reverse=True)
+        self._exact = re.compile("|".join(longest_first))
+        self._loose = re.compile(self._exact.pattern, re.IGNORECASE)
+
+    def typed(self, value: Any) -> Any:
+        """Text that a person wrote, in any letter case, or JSON that holds some."""
+        if isinstance(value, list):
+            return [self.typed(item) for item in value]
+        if isinstance(value, dict):
+            fixed = ("outcome", "code")
+            return {key: item if key in fixed else self.typed(item) for key, item in value.items()}
+        return self._loose.sub(ERASED, value) if isinstance(value, str) else value
+
+    def is_in(self, raw: bytes) -> bool:
+        """A mail too tangled to read counts as one that mentions them."""
+        try:
+            parts = list(email.message_from_bytes(raw).walk())
+            texts = [_text_of(part) for part in parts if part.get_content_maintype() == "text"]
+            texts += [_header(value) for part in parts for value in part.values()]
+        except (LookupError, ValueError, RecursionError, email.errors.MessageError):
+            return True
+        return any(self._loose.search(text) for text in texts)
+
+    def rewrite(self, part: Part) -> None:
+        """One of our own letters, or a file that it carries. A picture stays as it is."""
+        message = email.message_from_bytes(part.data)
+        if part.headers:
+            headers = email.message_from_bytes(part.headers).items()
+            part.headers = encode_headers(
+                [
+                    (name, self._exact.sub(ERASED, _header(value)))
+                    if name == "Subject"
+                    else (name, " ".join(value.split()))
+                    for name, value in headers
+                ]
+            )
+            text, page = (self._exact.sub(ERASED, _text_of(n)) for n in list(message.walk())[1:])
+            part.data = encode_body(text, page)
+        elif message.get_content_maintype() != "image":
+            text = self._exact.sub(ERASED, _text_of(message))
+            name = message.get_filename() or "file"
+            part.data = encode_part(text.encode(), message["Content-Type"], name)
+
+
+def _forms_of(name: str) -> set[str]:
+    in_html = html.escape(name).replace("&#x27;", "&#39;").replace("&quot;", "&#34;")
+    return {name, in_html, json.dumps(name)[1:-1]}
+
+
+def _spaced(name: str) -> str:
+    return r"[\s…>]+".join(map(re.escape, name.split()))
+
+
+def _text_of(part: Message) -> str:
+    data = part.get_payload(decode=True)
+    charset = part.get_content_charset("utf-8")
+    return data.decode(charset, "replace") if isinstance(data, bytes) else ""
+
+
+def _header(value: object) -> str:
+    return str(policy.default.header_factory("Subject", "".join(str(value).splitlines())))
