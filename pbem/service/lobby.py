@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+from sqlmodel import col, select
+
 from pbem.errors import UserError
 from pbem.rules.setup import Position, start
 from pbem.service.absence import vacate
 from pbem.service.alerts import tell_organiser
 from pbem.service.sitting import Sitting
-from pbem.store.tables import Seat
+from pbem.store.tables import Outage, Seat
 
 INVITATION_LASTS = timedelta(days=7)
 
@@ -62,6 +64,16 @@ def cancel(sitting: Sitting) -> None:
     game = sitting.game
     game.status, game.finished_at, game.deadline = "finished", sitting.now, None
     sitting.announce("cancelled", needed=True)
+
+
+def allow_for_outages(sitting: Sitting) -> None:
+    """After an outage, an invitation has at least as long left as the outage lasted."""
+    game = sitting.game
+    if game.status == "inviting" and game.deadline:
+        query = select(Outage).where(col(Outage.game_id).is_(None), Outage.end > game.created_at)
+        for outage in sitting.session.exec(query):
+            lost = min(outage.end - outage.start, INVITATION_LASTS)
+            game.deadline = max(game.deadline, outage.end + lost)
 
 
 def expire(sitting: Sitting) -> None:

@@ -37,7 +37,7 @@ def _without_shown(*keep: str) -> BeforeValidator:
 
 class _Holding(Section):
     owner: str
-    armies: int = Field(ge=1, le=MOST_ARMIES, strict=True)
+    armies: int = Field(ge=1, le=MOST_ARMIES)
 
 
 class _Player(Section):

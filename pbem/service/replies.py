@@ -38,7 +38,12 @@ def answer(reply: Reply, registered: Sequence[str]) -> str:
     length = reply.maybe_sitting.length if reply.maybe_sitting else 0
     reply.open_answer()
     returned = _return_from_absence(reply, orders)
-    outcome = _carry_out(reply, lines) if orders or _has_mistakes(lines) else _chat(reply, lines)
+    if _answers_a_message(reply, lines):
+        outcome = _relay(reply, lines)
+    elif orders or _has_mistakes(lines):
+        outcome = _carry_out(reply, lines)
+    else:
+        outcome = _no_orders(reply, lines)
     if reply.maybe_sitting and reply.maybe_sitting.game.id == mail.game_id:
         mail.first_event, mail.last_event = length, reply.maybe_sitting.length
     read = reply.draft.answer.lines if reply.draft.answer else ()
@@ -99,15 +104,26 @@ def _return_from_absence(reply: Reply, orders: Sequence[Order]) -> bool:
     return True
 
 
-def _chat(reply: Reply, lines: Sequence[Line]) -> str:
-    """No line is an order. In answer to a player's message, that is a message back."""
-    draft, letter = reply.draft, reply.letter
-    if lines and letter and letter.answers_to is not None and not allowance.is_muted(reply):
-        to = reply.sitting.players[letter.answers_to].name if letter.answers_to >= 0 else None
-        say = Say(handlers.talk.shortened("\n".join(line.text for line in lines)), to)
-        if _carry_out(reply, [Line(1, write_order(say), (say,))]) == "ran":
-            return "relayed"
-        return "rejected"
+def _answers_a_message(reply: Reply, lines: Sequence[Line]) -> bool:
+    """Plain words in reply to a letter that held only talk. "Yes" is a plain word there.
+
+    A letter with the board in it does not count, or a garbled plan would go to the whole table.
+    """
+    if reply.letter is None or reply.letter.kind != "message" or allowance.is_muted(reply):
+        return False
+    return bool(lines) and all(line.is_chat or line.orders == (YES,) for line in lines)
+
+
+def _relay(reply: Reply, lines: Sequence[Line]) -> str:
+    number = reply.letter.answers_to if reply.letter else None
+    to = None if number is None or number < 0 else reply.sitting.players[number].name
+    say = Say(handlers.talk.shortened("\n".join(line.text for line in lines)), to)
+    ran = _carry_out(reply, [Line(1, write_order(say), (say,))]) == "ran"
+    return "relayed" if ran else "rejected"
+
+
+def _no_orders(reply: Reply, lines: Sequence[Line]) -> str:
+    draft = reply.draft
     if not draft.notices:
         draft.kind = "rejected"
         draft.tell(f"mail-{reply.incoming.refusal}" if reply.incoming.refusal else "no-orders")

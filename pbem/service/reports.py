@@ -1,5 +1,7 @@
 """A game as JSON: for the host, and for a player's own tools."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -15,7 +17,7 @@ from pbem.rules.view import view_of
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work
 from pbem.store.event_log import load_rows
-from pbem.store.tables import Game, Note, Seat
+from pbem.store.tables import Game, Note, Seat, StoredMap
 
 _BATCH = 200
 
@@ -33,7 +35,11 @@ def looking(server: Server) -> Iterator[Work]:
 
 def view_json(sitting: Sitting, seat: Seat) -> dict[str, Any]:
     view, game = view_of(sitting.state, seat.number), sitting.game
-    shown = _heading(sitting) | view.to_json(sitting.names) | view.details_json(sitting.names)
+    shown = (
+        _heading(sitting.game, sitting.state.map.name)
+        | view.to_json(sitting.names)
+        | view.details_json(sitting.names)
+    )
     return shown | {"you": seat.name, "chain": {"head": game.head.hex(), "length": game.length}}
 
 
@@ -41,7 +47,7 @@ def game_json(sitting: Sitting, state: State | None = None) -> dict[str, Any]:
     """The game with every hand, as it stands or in a past state."""
     game, past = sitting.game, state is not None
     state = state or sitting.state
-    shown = _heading(sitting) | ({"deadline": None} if past else {})
+    shown = _heading(sitting.game, sitting.state.map.name) | ({"deadline": None} if past else {})
     if state.stage == "new":
         empty = {name: {"owner": None, "armies": 0} for name in state.map.names}
         shown |= {"turn": 0, "to_move": [], "phase": None, "to_place": 0, "sets_traded": 0}
@@ -77,28 +83,41 @@ def is_away(sitting: Sitting, seat: Seat) -> bool:
     return seat.away_until is not None and seat.away_until > sitting.now
 
 
-def _heading(sitting: Sitting) -> dict[str, Any]:
-    game = sitting.game
+def _heading(game: Game, map_name: str) -> dict[str, Any]:
     return {
         "name": game.name,
         "status": game.status,
         "rules": game.rules_name,
-        "map": sitting.state.map.name,
+        "map": map_name,
         "deadline": iso(game.deadline) if game.status == "playing" else None,
     }
 
 
 def list_games(server: Server) -> list[dict[str, Any]]:
-    fields = ("name", "status", "rules", "map", "turn", "to_move", "deadline", "winner", "parked")
-    with looking(server) as work:
-        games = work.session.exec(
-            select(Game).order_by(col(Game.id)).execution_options(yield_per=_BATCH)
-        )
-        shown = (game_json(Sitting(work, game)) for game in games)
+    """In three queries, however many games there are."""
+    with server.database.read() as session:
+        names: dict[int, list[str]] = defaultdict(list)
+        seats = select(Seat.game_id, Seat.name).where(col(Seat.number).is_not(None))
+        for game_id, name in session.exec(seats.order_by(col(Seat.number))):
+            names[game_id].append(name)
+        map_name = col(StoredMap.definition)["name"].as_string()
+        maps = dict(session.exec(select(StoredMap.digest, map_name)).all())
+        games = select(Game).order_by(col(Game.id)).execution_options(yield_per=_BATCH)
         return [
-            {key: game[key] for key in fields} | {"players": [p["name"] for p in game["players"]]}
-            for game in shown
+            _listed(game, maps[game.map_digest], names[game.id]) for game in session.exec(games)
         ]
+
+
+def _listed(game: Game, map_name: str, names: list[str]) -> dict[str, Any]:
+    state = json.loads(game.state)
+    winners = state.get("winners", [])
+    return _heading(game, map_name) | {
+        "turn": state.get("turn", 0),
+        "to_move": [names[seat] for seat in state.get("to_move", ())],
+        "winner": names[winners[0]] if len(winners) == 1 else None,
+        "parked": game.error,
+        "players": names,
+    }
 
 
 def history(sitting: Sitting) -> list[Event]:

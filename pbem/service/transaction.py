@@ -40,4 +40,5 @@ def take_in_news(sitting: Sitting) -> None:
     if game.nudged:
         game.nudged = False
         timing.credit_outages(sitting)
+        lobby.allow_for_outages(sitting)
         absence.free_dead_seats(sitting)

@@ -5,7 +5,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, delete, update
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from pbem.errors import UserError
 from pbem.log import log
@@ -68,7 +68,8 @@ def beat(server: Server, daemon: str, starting: bool = False, room: int = 0) -> 
     with server.database.write() as session:
         lock_name(session, ALIVE)
         work = Work(server, session)
-        last = marked_at(session, ALIVE)
+        # Games may have been created before any daemon ever ran.
+        last = marked_at(session, ALIVE) or session.exec(select(func.min(Game.created_at))).one()
         # SQLite has one daemon at most, so any other that it lists is gone.
         others = _forget_the_dead(work, daemon, everyone=starting and bool(server.database.path))
         gap = timedelta(0) if starting and not others else SILENCE

@@ -3,10 +3,12 @@
 from datetime import timedelta
 
 import pytest
+from sqlmodel import delete
 
 from pbem.mail.verdict import Verdict
 from pbem.service import replies, sweep
 from pbem.service.mailbox import Desk
+from pbem.store.tables import Mark
 from tests.support.letters import address_of
 from tests.support.world import HOST, MONDAY, SENT, kinds, position
 
@@ -178,3 +180,10 @@ def test_a_dispute_holds_the_clock_twice_for_each_player(game):
     game.wait("1h")
     assert game.ask("Bob", "dispute and again").says("not held")
     assert game.deadline() == DUE + timedelta(hours=49)
+
+
+def test_the_time_before_the_very_first_daemon_is_given_back(game):
+    with game.server.database.write() as session:
+        session.exec(delete(Mark))
+    game.outage("3d")
+    assert (game.show()["turn"], game.deadline()) == (1, DUE + timedelta(days=3))

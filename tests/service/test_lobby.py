@@ -126,3 +126,9 @@ def test_a_rematch_invites_the_same_players_once(world):
     assert kinds(world.send("Ada", "rematch")) == {"ada": "info", "bob": "invitation"}
     world.send("Bob", "rematch", to=over)
     assert (world.show("friday-2")["status"], world.show("friday-2")["map"]) == ("playing", "isle")
+
+
+def test_an_outage_does_not_use_up_an_invitation(world):
+    world.create(invite=True)
+    assert world.outage("10d") == []
+    assert world.wait("6d") == []

@@ -59,3 +59,13 @@ def test_a_game_can_limit_talk(world, talk, allowed):
     world.create(position=position(), talk=talk)
     ran = [verb for verb in ("say", "tell Bob") if world.ask("Ada", f"{verb} hi").kind == "info"]
     assert ran == allowed
+
+
+def test_a_plain_yes_answers_a_message(game):
+    game.send("Bob", "tell Cy Truce?")
+    assert kinds(game.send("Cy", "Yes")) == {"bob": "message", "cy": "info"}
+
+
+def test_chat_in_reply_to_a_board_is_never_relayed(game):
+    game.send("Ada", "place all Ukraine\nsay good luck\nend")
+    assert kinds(game.send("Bob", "everything into the west please")) == {"bob": "rejected"}
