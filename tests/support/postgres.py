@@ -57,14 +57,23 @@ class Postgres:
         return (self.folder / "log").read_text(errors="replace")
 
     @contextmanager
-    def database(self, migrated=True):
-        """The URL of a new database, which is dropped afterwards."""
+    def database(self, migrated=True, folder=None):
+        """The URL of a new database, which is dropped afterwards. Its tables go in `folder`."""
         name = f"test_{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {name} TEMPLATE {_TEMPLATE if migrated else 'template0'}")
+        options = f"TEMPLATE {_TEMPLATE if migrated else 'template0'}"
+        if folder:
+            (space := folder / name).mkdir()
+            owner = self.folder.stat()
+            os.chown(space, owner.st_uid, owner.st_gid)
+            self.execute(f"CREATE TABLESPACE {name} LOCATION '{space}'")
+            options += f" TABLESPACE {name}"
+        self.execute(f"CREATE DATABASE {name} {options}")
         try:
             yield self.url(name)
         finally:
             self.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            if folder:
+                self.execute(f"DROP TABLESPACE {name}")
 
     def execute(self, statement):
         import psycopg

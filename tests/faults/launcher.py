@@ -1,0 +1,68 @@
+"""`pbem serve` with a clock that can be set, a handler that can raise, and sabotage if asked.
+
+Files beside the settings control it, so that the product needs no hooks.
+"""
+
+import secrets
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import apscheduler.schedulers.base
+
+from pbem.daemon import app, ticks
+from pbem.log import start_logging
+from pbem.mail.relay import RelayConnection, Verdict
+from pbem.service import inbox, uptime
+from pbem.service.handlers import talk
+from pbem.service.server import Server
+from pbem.settings import load_settings
+
+CLOCK, POISON, SABOTAGE = "clock", "poison", "sabotage"
+
+
+def main(settings_file):
+    folder = settings_file.parent
+
+    class ShiftedClock(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(seconds=float((folder / CLOCK).read_text()))
+
+    # These two read the wall clock themselves.
+    apscheduler.schedulers.base.datetime = ticks.datetime = ShiftedClock
+    _poison_talk(folder / POISON)
+    if (folder / SABOTAGE).exists():
+        _sabotage()
+    start_logging()
+    app.serve(Server(load_settings(settings_file), now=lambda: ShiftedClock.now(UTC)))
+
+
+def _poison_talk(flag):
+    scrubbed = talk.scrubbed
+
+    def raising(sitting, text):
+        if POISON in text and flag.exists():
+            raise RuntimeError("poisoned")
+        return scrubbed(sitting, text)
+
+    talk.scrubbed = raising
+
+
+def _sabotage():
+    """Break the guarantees, to show that the harness notices."""
+    keep, send = inbox.keep, RelayConnection.send
+
+    async def forgetful(connection, sender, recipient, message):
+        if b"X-PBEM-Letter: message" in message:
+            return Verdict("sent", "250 but never sent")
+        return await send(connection, sender, recipient, message)
+
+    inbox.keep = lambda server, arrival: b"say note 1\r" in arrival.raw or keep(server, arrival)
+    inbox._identity = lambda *_: secrets.token_bytes(20)
+    uptime.record_outage = lambda *_: None
+    RelayConnection.send = forgetful
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
