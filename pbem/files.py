@@ -72,6 +72,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_json(path: Path, limit: int = MEGABYTE) -> Any:
+    return parse_json(read_text(path, limit), path)
+
+
+def parse_json(text: str, path: Path) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
@@ -81,7 +85,7 @@ def read_json(path: Path, limit: int = MEGABYTE) -> Any:
         return found
 
     try:
-        return json.loads(read_text(path, limit), object_pairs_hook=without_repeats)
+        return json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: not valid JSON: {error}. Check its commas and quotes.") from None
 
@@ -90,7 +94,8 @@ def write_private(path: Path, data: bytes) -> None:
     """Write a file that only its owner can read, from its first byte on."""
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     with os.fdopen(descriptor, "wb") as file:
-        os.fchmod(descriptor, 0o600)
+        if path.is_file():  # and not a device that others use, such as /dev/null
+            os.fchmod(descriptor, 0o600)
         file.write(data)
 
 

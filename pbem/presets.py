@@ -85,6 +85,11 @@ def load_rules(
     return path.stem, options
 
 
+def checked_options(values: Mapping[str, Any], source: object) -> Options:
+    """Options as `Options.to_json` writes them, from a source that is not trusted."""
+    return Options(**validate(_RulesFile, values, source).chosen())
+
+
 def _values(path: Path) -> dict[str, Any]:
     file = validate(_RulesFile, read_toml(path), path)
     if not file.model_fields_set:

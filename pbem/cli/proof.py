@@ -2,12 +2,21 @@
 
 import argparse
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pbem.cli.common import Commands, add_command, open_server, print_json, say
 
 if TYPE_CHECKING:
     from pbem.rules.audit import Finding
+
+
+def register(commands: Commands) -> None:
+    summary = "check a game's record; needs no settings or database"
+    example = "pbem verify friday-record.json"
+    verify = add_command(commands, "verify", _verify_file, summary, example, shows=True)
+    verify.add_argument("file", metavar="FILE", type=Path)
+    _add_head(verify)
 
 
 def register_with_game(group: Commands) -> None:
@@ -37,6 +46,20 @@ def _head(text: str) -> str:
             f"{text!r:.80} should be the 64 hex digits of a head in a letter, or their first 32"
         )
     return digits
+
+
+def _verify_file(args: argparse.Namespace) -> int:
+    from pbem.record import check_record, read_record
+
+    record = read_record(args.file)
+    finding, _ = check_record(record, args.head)
+    if args.json:
+        print_json({"game": record.name} | finding.to_json())
+    else:
+        _report(record.name, finding)
+        if finding.ok and not args.head:
+            say("To see that this is the past that your letters told, add --head HEX from one.")
+    return int(not finding.ok)
 
 
 def _verify_games(args: argparse.Namespace) -> int:

@@ -30,7 +30,9 @@ class _Dispatch:
         self.sitting, self.game, self.state = sitting, sitting.game, sitting.state
         self.started = self.state.stage != "new"
         self.alive = self.state.alive()
-        self.ended_now = self.state.stage == "over" and not sitting.finished_before
+        # One ruling can reopen a finished game and end it again.
+        finishes = any(event["type"] == "finish" for event in sitting.play.events)
+        self.ended_now = self.state.stage == "over" and (finishes or not sitting.finished_before)
         self.new_stint = sitting.stint_event is not None
         # Asking one player for a longer list is no news to the others.
         self.moved_on = any(event["type"] in ("turn", "phase") for event in sitting.play.events)
@@ -112,6 +114,8 @@ class _Dispatch:
 
     def _write(self, seat: Seat, person: Person, draft: Draft, kind: Kind) -> None:
         sitting = self.sitting
+        for add in draft.once_saved.values():
+            add()
         # A seat that was given up shows its old player no more secrets.
         eyes = None if seat.role == "vacant" or not seat.joined else seat.number
         view = view_of(self.state, eyes) if self._shows_board(draft, kind) else None

@@ -1,6 +1,7 @@
 """A transaction's work in progress: the games that it has locked, and the letters that it owes."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -20,7 +21,7 @@ from pbem.service.server import Server
 from pbem.store.event_log import append_events, load_events
 from pbem.store.tables import Game, Person, Seat
 
-_BEGINS_A_STINT = ("turn", "phase", "ask", "rollback")
+BEGINS_A_STINT = ("turn", "phase", "ask", "rollback")
 
 
 @dataclass
@@ -41,6 +42,8 @@ class Draft:
     answers_to: int | None = None
     files: list[tuple[str, str, bytes]] = field(default_factory=list)
     """Name, content type and content."""
+    once_saved: dict[str, Callable[[], None]] = field(default_factory=dict)
+    """What adds to the letter after all of this transaction's events are on the chain."""
     in_reply_to: str | None = None
     address: str | None = None
     """Where it goes, if not to the reader's usual address."""
@@ -153,7 +156,7 @@ class Sitting:
     def stint_event(self) -> int | None:
         """The index in play.events of the last event to begin a turn or a phase."""
         events = self.play.events
-        starts = (n for n in reversed(range(len(events))) if events[n]["type"] in _BEGINS_A_STINT)
+        starts = (n for n in reversed(range(len(events))) if events[n]["type"] in BEGINS_A_STINT)
         return next(starts, None)
 
     @property

@@ -61,6 +61,7 @@ class KeyLedger:
             case "seal":
                 self._sealed.append(commitment)
             case "unseal":
+                require(state.stage == "over", "a game key is shown before the game's end")
                 require(commitment in self._sealed, "this is not a game key that was sealed")
                 self._sealed.remove(commitment)
             case "roll":

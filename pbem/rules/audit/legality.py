@@ -237,11 +237,8 @@ def _fortify(moment: Moment, event: Event) -> None:
 
 @_on("eliminate")
 def _eliminate(moment: Moment, event: Event) -> None:
-    state = moment.state
-    require(event["seat"] not in state.alive(), "that seat still had armies")
-    _expect(event, cards=len(state.sides[event["seat"]].hand))
-    if moment.owed:
-        _expect(event, seat=moment.previous["defender"], by=moment.previous["seat"])
+    loser, winner = moment.previous["defender"], moment.previous["seat"]
+    _expect(event, seat=loser, by=winner, cards=len(moment.state.sides[loser].hand))
 
 
 @_on("reshuffle")
@@ -305,7 +302,10 @@ def _finish(moment: Moment, event: Event) -> None:
     state, winners = moment.state, event["winners"]
     alive = state.alive()
     require(len(set(winners)) == len(winners) and set(winners) <= set(alive), "a winner was out")
-    if event["ending"] in ("conquest", "share"):
+    if state.stage == "over":
+        require(moment.previous["type"] == "rollback", "the game was over already")
+        _expect(event, winners=state.winners, ending=state.ending)
+    elif event["ending"] in ("conquest", "share"):
         won = len(winners) == 1 and won_by(state, winners[0]) == event["ending"]
         require(won, "the board shows no such win")
     elif event["ending"] == "rounds":

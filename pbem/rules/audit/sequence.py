@@ -10,7 +10,8 @@ ANY_TIME = frozenset(
 )
 """The types that need no cause in the event before them."""
 BY_RULING = frozenset(
-    {"ruling", "rollback", "amend", "hand-size", "hand", "eliminate", "reveal", "seal", "commit"}
+    {"ruling", "rollback", "amend", "hand-size", "hand", "reveal", "seal", "commit"}
+    | {"finish", "unseal"}
 )
 """The types that a ruling may bring."""
 

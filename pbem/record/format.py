@@ -1,0 +1,153 @@
+"""What a record holds. docs/proof.md describes it; a change of meaning needs a new VERSION."""
+
+from datetime import datetime
+from typing import Annotated, Any, Final, Literal, Self
+
+from pydantic import AfterValidator, AwareDatetime, Field, model_validator
+
+from pbem.files import Section
+from pbem.maps.checking import MAX_BONUS, MAX_BORDERS
+from pbem.maps.draft import MAX_TERRITORIES
+from pbem.maps.names import MAX_NAME, printable, tidy
+from pbem.rules.map import Map
+
+FORMAT: Final = "pbem-record"
+VERSION: Final = 1
+
+
+def _place_name(name: str) -> str:
+    if not name or len(name) > MAX_NAME or tidy(name) != name:
+        raise ValueError(f"{name!a:.80} is not a name that a map can have.")
+    return name
+
+
+def _plain(text: str) -> str:
+    if printable(text) != text:
+        raise ValueError("should hold printable characters only.")
+    return text
+
+
+def _plausible(moment: datetime) -> datetime:
+    if not 1970 < moment.year < 9000:
+        raise ValueError(f"the year {moment.year} is out of range.")
+    return moment
+
+
+PlaceName = Annotated[str, AfterValidator(_place_name)]
+Label = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(_plain)]
+Hex = Annotated[str, Field(pattern="^([0-9a-fA-F]{2}){1,64}$")]
+Count = Annotated[int, Field(ge=0, le=10**9)]
+Time = Annotated[AwareDatetime, AfterValidator(_plausible)]
+
+
+class _Territory(Section):
+    name: PlaceName
+    continent: PlaceName
+    borders: list[str]
+    figure: Literal["infantry", "cavalry", "artillery"]
+    aliases: list[PlaceName]
+
+
+class _Continent(Section):
+    name: PlaceName
+    bonus: int = Field(ge=-MAX_BONUS, le=MAX_BONUS)
+    aliases: list[PlaceName]
+
+
+class RecordedMap(Section):
+    name: Label
+    territories: list[_Territory] = Field(min_length=2, max_length=MAX_TERRITORIES)
+    continents: list[_Continent] = Field(max_length=MAX_TERRITORIES)
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        names = {territory.name for territory in self.territories}
+        continents = sorted({territory.continent for territory in self.territories})
+        borders = [name for territory in self.territories for name in territory.borders]
+        if len(names) < len(self.territories):
+            raise ValueError("two territories have the same name.")
+        if continents != sorted(continent.name for continent in self.continents):
+            raise ValueError("the continents are not those that the territories name.")
+        if len(borders) > 2 * MAX_BORDERS or not names.issuperset(borders):
+            raise ValueError("there are too many borders, or one leads to no territory.")
+        return self
+
+    def board(self) -> Map:
+        return Map.from_json(self.model_dump())
+
+
+class RecordedClock(Section):
+    length: Count
+    grace: float = Field(ge=0, le=10**9)
+    timezone: Label
+    at: Label | None = None
+    quiet: Label | None = None
+    skip_weekends: bool
+    holiday_days: Count
+
+
+class RecordedPerson(Section):
+    address: Label
+    aliases: list[Label] = Field([], max_length=100)
+    timezone: Label | None = None
+    mail: Literal["all", "mine", "daily"] = "all"
+    report: Literal["json", "none"] = "none"
+
+
+class RecordedSeat(Section):
+    """A public record has the name and role alone."""
+
+    name: Label
+    role: Literal["player", "bot", "spectator", "stand-in", "vacant"]
+    person: RecordedPerson | None = None
+    organiser: bool = False
+    joined: bool = True
+    watching: bool = False
+    since: Count = 0
+    told: Count = 0
+    acted_at: Count = 0
+    missed: Count = 0
+    missed_in_row: Count = 0
+    queued: str | None = None
+    away_until: Time | None = None
+    holiday_used: Count = 0
+    holds_used: Count = 0
+
+
+class RecordedEvent(Section):
+    """An event with its nonce, or a secret event's leaf alone."""
+
+    event: Any = None
+    nonce: Hex | None = None
+    leaf: Hex | None = None
+    link: Hex
+    at: Time | None = None
+    reason: str | None = Field(None, max_length=10_000)
+
+    @model_validator(mode="after")
+    def _open_or_hidden(self) -> Self:
+        given = [part is not None for part in (self.event, self.nonce, self.leaf)]
+        if given not in ([True, True, False], [False, False, True]):
+            raise ValueError("should have an event and its nonce, or else a leaf.")
+        return self
+
+
+class Record(Section):
+    format: Literal["pbem-record"]
+    version: Literal[1]
+    scope: Literal["public", "complete"]
+    name: Label
+    rules: Label
+    created_at: Time
+    finished_at: Time | None = None
+    head: Hex
+    length: Count
+    players: list[RecordedSeat] = Field(max_length=6)
+    spectators: list[RecordedSeat] = Field([], max_length=1000)
+    talk: Literal["all", "public", "none"]
+    clock: RecordedClock
+    options: dict[str, Any]
+    map: RecordedMap
+    art: str = ""
+    """Base64."""
+    events: list[RecordedEvent]

@@ -1,0 +1,106 @@
+"""Fills the replay's templates. The page holds all that it needs, and may load nothing."""
+
+import base64
+import hashlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateError
+
+from pbem import files
+from pbem.errors import UserError
+from pbem.letters.filters import FILTERS
+from pbem.letters.plain import clean
+from pbem.letters.story import describe
+from pbem.pictures import Painter, seat_style
+from pbem.pictures.badges import shape_points
+from pbem.presets import checked_options
+from pbem.record import Record
+from pbem.replay.steps import Step, steps_of
+from pbem.resources import TEMPLATES
+from pbem.rules.dice import losses
+from pbem.rules.map import Map
+
+
+def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> bytes:
+    """ASCII, so that it reads the same whatever encoding a browser is told."""
+    board = record.map.board()
+    events = [entry.event and entry.event | {"reason": entry.reason} for entry in record.events]
+    begin = next((event for event in events if event and event["type"] == "begin"), None)
+    if begin is None:
+        raise UserError(f"{record.name} has not started, so there is nothing to replay yet.")
+    steps = steps_of(board, checked_options(record.options, "options"), events)
+
+    def source(name: str) -> str:
+        own = overrides / "replay" / name if overrides else None
+        return files.read_text(own if own and own.is_file() else TEMPLATES / "replay" / name)
+
+    environment = Environment(
+        loader=FunctionLoader(source), undefined=StrictUndefined, autoescape=True
+    )
+    environment.filters.update(FILTERS)
+    try:
+        words: Any = environment.overlay(autoescape=False).get_template("words.jinja").module
+        names = [seat.name for seat in record.players] + [words.neutral]
+        names, script = names[: begin["sides"]], source("player.js")
+        outline = Painter(board, art).outline()
+        page = environment.get_template("page.jinja").render(
+            record=record,
+            outline=outline,
+            background=base64.b64encode(outline.background).decode(),
+            style=source("page.css"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            game={
+                "size": outline.size,
+                "badge": outline.badge,
+                "sides": [_side(seat, n, begin["players"]) for seat, n in enumerate(names)],
+                "territories": [{"name": n, "at": outline.anchors[n]} for n in board.names],
+                "steps": [_step(step, board, names, words) for step in steps],
+            },
+            territories=board.names,
+            names=names[: begin["players"]],
+        )
+    except TemplateError as error:
+        raise UserError(f"A template in {overrides}/replay is faulty: {error}. Fix it.") from None
+    return page.encode("ascii", "xmlcharrefreplace")
+
+
+def _side(seat: int, name: str, players: int) -> dict[str, Any]:
+    style = seat_style(seat, neutral=seat >= players)
+    outlines = [
+        " ".join(f"{p.real:.1f},{p.imag:.1f}" for p in shape_points(style.shape, digits))
+        for digits in (1, 2, 3)
+    ]
+    return asdict(style) | {"name": name, "outlines": outlines}
+
+
+def _step(step: Step, board: Map, names: list[str], words: Any) -> dict[str, Any]:
+    first, events = step.events[0], step.events
+    rolls = [event for event in events if event["type"] == "roll"]
+    lost = [losses(roll["attack"], roll["defence"]) for roll in rolls]
+    if rolls:
+        moved_in = sum(event["armies"] for event in events[len(rolls) :])
+        lines = [words.battle(first, names, *map(sum, zip(*lost, strict=True)), moved_in)]
+    else:
+        lines = [describe(event, names) for event in events]
+    if first["type"] == "draw":
+        lines = [words.draw(first, names, events[-1].get("figure"))]
+    if first.get("reason"):
+        lines.append(words.reason(first["reason"]))
+    shown = {
+        "kind": first["type"],
+        "title": clean(words.title(step, names)),
+        "turn": step.turn,
+        "seat": step.seat,
+        "lines": [clean(line) for line in lines],
+        "changes": [[place, *held] for place, held in step.changes.items()],
+        "cards": step.cards,
+    }
+    if "from" in first:
+        shown["arrow"] = [board.names.index(first[end]) for end in ("from", "to")]
+    if rolls:
+        shown["defender"] = first["defender"]
+        shown["dice"] = [[roll["attack"], roll["defence"]] for roll in rolls]
+    return shown
