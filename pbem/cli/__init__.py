@@ -7,11 +7,41 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from pbem.cli import backup, campaign, demo, dkim, doctor, game, init, map, player, preview, serve
+from pbem.cli import (
+    backup,
+    campaign,
+    demo,
+    dispute,
+    dkim,
+    doctor,
+    game,
+    init,
+    mail,
+    map,
+    player,
+    preview,
+    proof,
+    serve,
+)
 from pbem.cli.common import printable
 from pbem.errors import UserError
 
-_MODULES = (demo, init, doctor, serve, game, campaign, player, backup, map, preview, dkim)
+_MODULES = (
+    demo,
+    init,
+    doctor,
+    serve,
+    game,
+    dispute,
+    mail,
+    campaign,
+    player,
+    backup,
+    proof,
+    map,
+    preview,
+    dkim,
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pbem.cli import game_views, proof
+from pbem.cli import dice, game_views, proof, rulings, transfer
 from pbem.cli.common import (
     Commands,
     add_command,
@@ -25,7 +25,10 @@ def register(commands: Commands) -> None:
     group = add_group(commands, "game", "create, show and referee games")
     _add_create(group)
     game_views.register(group)
+    rulings.register(group)
     proof.register_with_game(group)
+    dice.register(group)
+    transfer.register(group)
     start = add_command(group, "start", _start, "start a game without those who have not joined")
     start.add_argument("name", metavar="NAME")
 

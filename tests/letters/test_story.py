@@ -42,7 +42,7 @@ def test_every_event_of_a_game_is_one_line(world):
         ({"type": "stand-in", "seat": 1}, "A stand-in played for Bob."),
         ({"type": "queued", "seat": 1}, "The orders that Bob had queued"),
         ({"type": "amend", "territory": "Peru", "seat": 0, "armies": 1}, "Peru to 1 army"),
-        ({"type": "rollback", "to_event": 9, "to_turn": 3}, "back to the start of turn 3"),
+        ({"type": "rollback", "to_event": 9, "to_turn": 3}, "back to turn 3"),
         ({"type": "ruling", "action": "extend", "note": 4}, "a ruling: extend"),
         ({"type": "from-the-future", "seat": 2}, '"from-the-future" for Cy'),
         ({"type": "from-the-future"}, '"from-the-future".'),
@@ -98,7 +98,7 @@ def test_what_a_rollback_undid_is_not_told_but_its_keys_are(read, game):
     story = [*game.letter("status", victim, game.since(1)).story, rollback]
     text = read(game.letter("ruling", victim, story=story))
     assert "Attacks on you" not in text and "Losses" not in text
-    assert "back to the start of turn 1" in text and "before the rollback" in text
+    assert "back to turn 1" in text and "before the rollback" in text
     keys = [event["key"] for event in story if event["type"] == "reveal"]
     assert len(keys) == 5 and all(key in text for key in keys)
 

@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from pbem.orders.requests import Dispute as DisputeOrder
 from pbem.service.alerts import alert_host
-from pbem.service.handlers.talk import scrubbed
+from pbem.service.handlers.talk import scrubbed, shortened
 from pbem.service.reply import Refused, Reply, a_player, handles, started
 from pbem.store.tables import Dispute
 
@@ -26,6 +26,8 @@ def _not_too_many(reply: Reply, _: DisputeOrder) -> None:
 def dispute(reply: Reply, order: DisputeOrder) -> None:
     sitting, seat = reply.sitting, reply.seat
     game, words = sitting.game, scrubbed(sitting, order.text)
+    if _adds_to_a_case(reply, words):
+        return
     case = Dispute(
         game_id=game.id,
         seat_id=seat.id,
@@ -43,3 +45,13 @@ def dispute(reply: Reply, order: DisputeOrder) -> None:
     sitting.announce("case-opened", words, needed=True, but=seat, **facts)
     reply.draft.tell("your-case", words, finished=game.status == "finished", **facts)
     alert_host(reply.work, None, "case-for-host", words, game=game.name, **facts)
+
+
+def _adds_to_a_case(reply: Reply, words: str) -> bool:
+    """One mail opens one case and uses one hold, however many of its lines are disputes."""
+    opened = next((notice for notice in reply.draft.notices if notice.code == "your-case"), None)
+    if opened:
+        case = reply.work.session.get_one(Dispute, opened.facts["case"])
+        case.text = shortened(f"{case.text}\n{words}")
+        reply.sitting.announce("case-goes-on", words, case=case.id)
+    return opened is not None

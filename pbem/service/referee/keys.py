@@ -1,5 +1,6 @@
 """Fresh dice and cards, for a game that goes back in time."""
 
+from pbem.rules.dice import commitment_of
 from pbem.service.sitting import Sitting
 
 
@@ -8,6 +9,12 @@ def reveal_keys(sitting: Sitting) -> None:
     state = sitting.state
     for seat in sorted(range(state.players), key=lambda seat: seat not in state.to_move):
         sitting.play.reveal_key(seat)
+
+
+def unseal_game_keys(sitting: Sitting) -> None:
+    """For a return to a game's end: the keys sealed since then are shown as the others were."""
+    for key in sitting.keyring.give_up_game_keys():
+        sitting.play.emit("unseal", commitment=commitment_of(key), key=key.hex())
 
 
 def replace_keys(sitting: Sitting) -> None:

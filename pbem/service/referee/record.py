@@ -11,12 +11,12 @@ LONGEST_REASON = 2000
 
 
 def clean_reason(text: str) -> str:
-    reason = without_tokens(text.encode(errors="replace").decode().replace("\0", "")).strip()
+    reason = text.encode(errors="replace").decode().replace("\0", "").strip()
     if not any(character.isalnum() for character in reason):
         raise UserError('A ruling needs a reason, which every player reads. Add --reason "TEXT".')
     if len(reason) > LONGEST_REASON:
         raise UserError(f"A reason has {LONGEST_REASON} characters at most. Shorten it.")
-    return reason
+    return without_tokens(reason)
 
 
 def record_ruling(

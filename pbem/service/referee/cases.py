@@ -1,0 +1,83 @@
+"""Lists the cases that players have opened, and closes them."""
+
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from pbem.errors import UserError
+from pbem.service import timing
+from pbem.service.referee.hearing import Hearing, utc
+from pbem.service.reports import iso
+from pbem.service.sitting import find_game
+from pbem.store.tables import Dispute, Game, Seat
+
+LARGEST_ID = 2**31 - 1
+
+
+def find_case(session: Session, number: int) -> Dispute:
+    case = session.get(Dispute, number) if 0 < number <= LARGEST_ID else None
+    if case is None:
+        raise UserError(f"There is no case {number}. See: pbem dispute list --all")
+    return case
+
+
+def game_of(session: Session, number: int) -> str:
+    return session.get_one(Game, find_case(session, number).game_id).name
+
+
+def list_cases(session: Session, game: str | None, closed_too: bool) -> list[dict[str, Any]]:
+    query = select(Dispute).order_by(col(Dispute.id))
+    if game:
+        query = query.where(Dispute.game_id == find_game(session, game).id)
+    if not closed_too:
+        query = query.where(col(Dispute.resolved_at).is_(None))
+    return [case_json(session, case) for case in session.exec(query).all()]
+
+
+def case_json(session: Session, case: Dispute) -> dict[str, Any]:
+    return {
+        "case": case.id,
+        "game": session.get_one(Game, case.game_id).name,
+        "player": _disputer(case, session.get_one(Seat, case.seat_id)),
+        "turn": case.turn,
+        "text": case.text,
+        "status": "closed" if case.resolved_at else "open",
+        "opened": iso(case.opened_at),
+        "hold_until": iso(case.hold_until),
+        "resolved": iso(case.resolved_at),
+        "resolution": case.resolution,
+    }
+
+
+def _disputer(case: Dispute, seat: Seat) -> str:
+    return f"the player before {seat.name}" if case.length < seat.since else seat.name
+
+
+def resolve(hearing: Hearing, number: int) -> None:
+    sitting, game, now = hearing.sitting, hearing.sitting.game, hearing.sitting.now
+    case = find_case(sitting.session, number)
+    if case.resolved_at:
+        raise UserError(f"Case {number} was closed at {utc(case.resolved_at)}. Nothing was done.")
+    case.resolved_at, case.resolution = now, hearing.reason
+    seat = next(seat for seat in sitting.seats if seat.id == case.seat_id)
+    hearing.effect.append(f"Case {number}, from {_disputer(case, seat)}, is closed.")
+    was_held = game.held_until is not None and game.held_until > now
+    if was_held:
+        still_open = select(Dispute.hold_until).where(
+            Dispute.game_id == game.id, col(Dispute.resolved_at).is_(None)
+        )
+        holds = [until for until in sitting.session.exec(still_open) if until and until > now]
+        if (held_until := max(holds, default=None)) != game.held_until:
+            timing.cut_short(sitting, "hold ")
+            game.held_until = held_until
+        hearing.effect.append(
+            f"Another case holds the clock until {utc(held_until)}."
+            if held_until
+            else "The clock runs again, with the time that was left."
+        )
+    released = was_held and game.held_until is None
+    hearing.record(
+        "resolve", seat=seat, case=number, player=_disputer(case, seat), released=released
+    )
+    if seat.joined and case.length >= seat.since:
+        sitting.draft(seat).personal = True

@@ -1,0 +1,45 @@
+"""Puts battles and the difference between two boards into lines for the host."""
+
+from collections.abc import Sequence
+
+from pbem.letters.story import Battle
+from pbem.rules.state import State
+
+MOST_DICE = 12
+"""Rolls that are spelt out for one battle."""
+
+
+def board_changes(before: State, after: State, names: Sequence[str]) -> list[str]:
+    """Hands are told by their sizes, which are public."""
+
+    def holding(state: State, territory: str) -> str:
+        owner = state.owner.get(territory)
+        return "empty" if owner is None else f"{names[owner]} {state.armies[territory]}"
+
+    lines = [
+        f"{territory}: {holding(before, territory)} -> {holding(after, territory)}"
+        for territory in after.map.names
+        if holding(before, territory) != holding(after, territory)
+    ]
+    return lines + [
+        f"{name}'s cards: {len(old.hand)} -> {len(new.hand)}"
+        for name, old, new in zip(names, before.sides, after.sides, strict=False)
+        if len(old.hand) != len(new.hand)
+    ]
+
+
+def battle_line(battle: Battle, names: Sequence[str]) -> str:
+    dice = " ".join(bounded(battle.dice, MOST_DICE))
+    end = "took it" if battle.moved_in else "did not take it"
+    return (
+        f"{names[battle.seat]}, {battle.source} -> {battle.target}: lost {battle.attacker_lost}, "
+        f"killed {battle.defender_lost}, {end}. Dice: {dice}"
+    )
+
+
+def bounded(lines: Sequence[str], most: int) -> list[str]:
+    return [*lines[:most], *([f"and {len(lines) - most} more"] if len(lines) > most else [])]
+
+
+def indented(lines: Sequence[str], most: int = 20) -> list[str]:
+    return [f"  {line}" for line in bounded(lines, most)]

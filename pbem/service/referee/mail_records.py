@@ -1,0 +1,239 @@
+"""The inbox and the outbox as JSON, with no token in it."""
+
+import email
+import re
+from dataclasses import dataclass
+from email import policy
+from typing import Any
+
+from sqlalchemy import ColumnElement, false, or_
+from sqlmodel import Session, col, select
+
+from pbem.errors import UserError
+from pbem.log import without_tokens
+from pbem.mail.reading import read_headers, read_mail
+from pbem.service import moves, outbox, tokens
+from pbem.service.people import addresses_of
+from pbem.service.referee import discretion
+from pbem.service.reports import iso
+from pbem.service.sitting import Sitting, Work, find_game
+from pbem.store.tables import Alias, Game, Letter, Mail, Person, Seat
+
+Record = dict[str, Any]
+_ID = re.compile(r"(?:(in|out)-?)?([0-9]{1,9})")
+_RELAY = {
+    "sent": "the relay took it",
+    "queued": "not yet with the relay",
+    "bounced": "bounced",
+    "failed": "given up",
+    "replaced": "replaced by a later letter",
+}
+
+
+def find_item(session: Session, text: str, usual: str | None = None) -> Mail | Letter:
+    """By in-N or out-N. A bare number is of the `usual` box, or of the only one that has it."""
+    found = _ID.fullmatch(text.strip().lower())
+    if not found:
+        raise UserError(f"{text!r:.40} is not a mail's id. Write it like in-7 or out-12.")
+    box, number = found[1] or usual, int(found[2])
+    mail = session.get(Mail, number) if box != "out" else None
+    letter = session.get(Letter, number) if box != "in" else None
+    if mail and letter:
+        raise UserError(f"Both in-{number} and out-{number} exist. Say which you mean.")
+    if item := mail or letter:
+        return item
+    raise UserError(f"There is no mail {text.strip()}, or it was pruned. See: pbem mail list")
+
+
+def incoming(session: Session, text: str) -> Mail:
+    mail = find_item(session, text, "in")
+    if not isinstance(mail, Mail):
+        raise UserError(f"{text} is one of the server's letters. Name a mail like in-7.")
+    return mail
+
+
+def answered_letter(session: Session, mail: Mail) -> Letter | None:
+    if mail.token is None or mail.seat_id is None:
+        return None
+    return session.exec(select(Letter).where(Letter.ref == tokens.ref_of(mail.token))).first()
+
+
+def parts_of(session: Session, letter: Letter) -> dict[str, tuple[bytes, bytes]] | None:
+    """None once any has been pruned."""
+    keys = {letter.ref, *letter.inline.split(), *letter.attached.split()}
+    parts = outbox.load_parts(session, keys)
+    return parts if keys == set(parts) else None
+
+
+@dataclass(frozen=True)
+class Filter:
+    game: str | None = None
+    player: str | None = None
+    """A name or an address."""
+    inbox: bool = True
+    outbox: bool = True
+    parked: bool = False
+    limit: int = 40
+
+
+class Records:
+    def __init__(self, work: Work, shows_secrets: bool = False) -> None:
+        self.work, self.session, self.shows_secrets = work, work.session, shows_secrets
+        self._sittings: dict[int, Sitting] = {}
+
+    def newest(self, wanted: Filter) -> list[Record]:
+        """Oldest first. Parked games are among the parked items."""
+        mails = select(Mail).order_by(col(Mail.id).desc()).limit(wanted.limit)
+        letters = select(Letter).order_by(col(Letter.id).desc()).limit(wanted.limit)
+        games = select(Game).where(col(Game.parked_at).is_not(None))
+        game = find_game(self.session, wanted.game) if wanted.game else None
+        if game:
+            mails = mails.where(or_(col(Mail.game_id) == game.id, self.strays_of(game)))
+            letters = letters.where(Letter.game_id == game.id)
+            games = games.where(Game.id == game.id)
+        if wanted.player:
+            people = self._people(wanted.player, game)
+            addresses = [wanted.player.strip().lower(), *addresses_of(self.session, people)]
+            theirs = or_(col(Mail.person_id).in_(people), col(Mail.sender).in_(addresses))
+            mails, letters = mails.where(theirs), letters.where(col(Letter.person_id).in_(people))
+            games = games.where(false())
+        if wanted.parked:
+            mails = mails.where(Mail.status == "parked")
+            held = (col(Letter.status) == "queued") & col(Letter.trouble).is_not(None)
+            letters = letters.where(or_(col(Letter.status) == "failed", held))
+        items: list[Mail | Letter] = [
+            *(self.session.exec(mails).all() if wanted.inbox else ()),
+            *(self.session.exec(letters).all() if wanted.outbox else ()),
+        ]
+        items.sort(
+            key=lambda n: (
+                (n.received_at, 0, n.id) if isinstance(n, Mail) else (n.created_at, 1, n.id)
+            )
+        )
+        records = [self.summary(item) for item in items[-wanted.limit :]]
+        if wanted.parked and wanted.inbox and wanted.outbox:
+            records += map(_parked_game, self.session.exec(games))
+        return records
+
+    def strays_of(self, game: Game) -> ColumnElement[bool]:
+        """Mail from the game's players that had no good token, and so belongs to no game."""
+        people = select(Seat.person_id).where(Seat.game_id == game.id)
+        addresses = select(Alias.address).where(col(Alias.person_id).in_(people))
+        return col(Mail.game_id).is_(None) & col(Mail.sender).in_(addresses)
+
+    def _people(self, player: str, game: Game | None) -> list[int]:
+        wanted = " ".join(player.split()).casefold()
+        if "@" in wanted:
+            return list(self.session.exec(select(Alias.person_id).where(Alias.address == wanted)))
+        if game:
+            return [self._sitting(game.id).seat_named(player).person_id or 0]
+        named = [
+            *self.session.exec(select(Seat.name, Seat.person_id).distinct()),
+            *self.session.exec(select(Person.name, Person.id)),
+        ]
+        if people := [person or 0 for name, person in named if name.casefold() == wanted]:
+            return people
+        raise UserError(f"Nobody is called {player!r:.60}. Give a player's name or address.")
+
+    def _sitting(self, game_id: int) -> Sitting:
+        if game_id not in self._sittings:
+            self._sittings[game_id] = Sitting(self.work, self.session.get_one(Game, game_id))
+        return self._sittings[game_id]
+
+    def summary(self, item: Mail | Letter) -> Record:
+        game = self.session.get(Game, item.game_id) if item.game_id else None
+        seat = self.session.get(Seat, item.seat_id) if item.seat_id else None
+        person = self.session.get(Person, item.person_id) if item.person_id else None
+        # A seat may have changed hands since.
+        who = seat if seat and seat.person_id == item.person_id else person
+        shared = {"game": game and game.name, "player": who and who.name, "turn": item.turn}
+        shared |= {"status": item.status}
+        if isinstance(item, Mail):
+            own = {"id": f"in-{item.id}", "box": "inbox", "at": iso(item.received_at)}
+            own |= {"address": item.sender, "outcome": item.outcome, "detail": item.error}
+        else:
+            is_open = self.shows_secrets or item.kind in discretion.PUBLIC_SUBJECTS
+            own = {"id": f"out-{item.id}", "box": "outbox", "at": iso(item.created_at)}
+            own |= {"address": item.recipient, "kind": item.kind, "sent": iso(item.sent_at)}
+            own |= {"outcome": _relay_outcome(item), "detail": item.detail or None}
+            own |= {"subject": item.subject if is_open else None}
+        return _tokenless(own | shared)
+
+    def whole(self, item: Mail | Letter) -> Record:
+        details = self._of_mail(item) if isinstance(item, Mail) else self._of_letter(item)
+        return self.summary(item) | _tokenless(details)
+
+    def _of_letter(self, letter: Letter) -> Record:
+        parts, text = parts_of(self.session, letter), None
+        if parts and (self.shows_secrets or letter.kind in discretion.PUBLIC_BODIES):
+            raw = outbox.whole(parts, letter.ref, "", "")
+            body = email.message_from_bytes(raw, policy=policy.default).get_body(("plain",))
+            text = body.get_content() if body else None
+        next_try = iso(letter.next_try_at) if letter.status == "queued" else None
+        return {
+            "attempts": letter.attempts,
+            "next_try": next_try,
+            "kept": bool(parts),
+            "text": text,
+        }
+
+    def _of_mail(self, mail: Mail) -> Record:
+        headers, letter = read_headers(mail.raw or b""), answered_letter(self.session, mail)
+        text = read_mail(mail.raw, mail.envelope_from).text if mail.raw else None
+        return {
+            "message_id": mail.message_id,
+            "date_header": headers.date or None,
+            "answers": letter and f"out-{letter.id}",
+            "turn": letter.turn if letter else mail.turn,
+            "deadline": iso(letter.deadline if letter else mail.deadline),
+            "kept": mail.raw is not None,
+            "subject": headers.subject if self.shows_secrets else None,
+            "text": text if self.shows_secrets else None,
+            "lines": self._lines(mail, letter, text or ""),
+        }
+
+    def _lines(self, mail: Mail, letter: Letter | None, text: str) -> list[Record]:
+        game_id = mail.game_id or self._likely_game(mail)
+        sitting = self._sitting(game_id) if game_id else None
+        reading = mail.reading or [
+            {"number": line.number, "text": line.text, "understood": line.understood}
+            | {"outcome": "unread" if line.outcome == "fine" else line.outcome}
+            for line in moves.examine(moves.read_lines(sitting, text), None, None).report("fine")
+        ]
+        if self.shows_secrets:
+            return reading
+        turn = letter.turn if letter else mail.turn
+        return discretion.discreet_reading(
+            sitting,
+            reading,
+            in_set_up=turn == 0 or not (sitting and sitting.state.turn),
+            in_private=letter is None or letter.answers_to is not None,
+        )
+
+    def _likely_game(self, mail: Mail) -> int | None:
+        """The sender's newest game, whose map a mail without a token is read against."""
+        theirs = select(Seat.game_id).join(Alias, col(Alias.person_id) == Seat.person_id)
+        newest = theirs.where(Alias.address == mail.sender).order_by(col(Seat.game_id).desc())
+        return self.session.exec(newest).first()
+
+
+def _relay_outcome(letter: Letter) -> str:
+    if letter.status == "sent" and letter.detail.startswith("came back"):
+        return "the relay took it, and it came back"
+    return _RELAY.get(letter.status, letter.status)
+
+
+def _parked_game(game: Game) -> Record:
+    record = {"id": None, "box": "games", "at": iso(game.parked_at), "game": game.name}
+    return _tokenless(record | {"status": "parked", "outcome": "", "detail": game.error})
+
+
+def _tokenless(record: Record) -> Record:
+    def scrubbed(value: Any) -> Any:
+        if isinstance(value, list):
+            return [scrubbed(part) for part in value]
+        if isinstance(value, dict):
+            return _tokenless(value)
+        return without_tokens(value) if isinstance(value, str) else value
+
+    return {key: scrubbed(value) for key, value in record.items()}

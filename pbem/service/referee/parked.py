@@ -1,0 +1,76 @@
+"""Retries or gives up what raised an error. The wait costs the player no time."""
+
+from sqlmodel import col, select
+
+from pbem.errors import UserError
+from pbem.service import intake, timing
+from pbem.service.people import nudge_games
+from pbem.service.server import Server
+from pbem.service.sitting import Sitting, Work, find_game
+from pbem.service.transaction import working
+from pbem.store.tables import Game, Mail
+
+
+def give_waiting_time_back(sitting: Sitting, mail: Mail) -> None:
+    if any(seat.id == mail.seat_id for seat in sitting.movers):
+        label = f"parked mail {mail.id} {sitting.now.timestamp()}"
+        timing.give_back(sitting, label, mail.received_at, sitting.now)
+
+
+def retry_mail(server: Server, mail_id: int) -> str:
+    with working(server) as work:
+        mail, _ = _take_parked(work, mail_id)
+        mail.status = "waiting"
+    intake.apply_waiting_mail(server, mail.game_id)
+    with server.database.read() as session:
+        mail = session.get_one(Mail, mail_id)
+    if mail.status == "parked":
+        raise UserError(
+            f"in-{mail_id} raised an error again: {mail.error}\n"
+            f"To give it up: pbem mail drop in-{mail_id}"
+        )
+    return f"in-{mail_id} was tried again: {mail.outcome or 'the daemon has it'}."
+
+
+def drop_mail(server: Server, mail_id: int) -> str:
+    with working(server) as work:
+        mail, sitting = _take_parked(work, mail_id)
+        mail.status, mail.outcome = "done", f"dropped after {mail.error}"
+        mail.error = None
+        for seat in sitting.seats if sitting else ():
+            if sitting and (seat.id, seat.person_id) == (mail.seat_id, mail.person_id):
+                draft = sitting.draft(seat)
+                draft.tell("mail-dropped", received=mail.received_at)
+                draft.needed = draft.shows_board = True
+                return f"in-{mail_id} is dropped, and {seat.name} is asked to send it again."
+    return f"in-{mail_id} is dropped."
+
+
+def _take_parked(work: Work, mail_id: int) -> tuple[Mail, Sitting | None]:
+    mail = work.session.get_one(Mail, mail_id)
+    sitting = work.sit(mail.game_id) if mail.game_id else None
+    work.session.refresh(mail, with_for_update=True)
+    if mail.status != "parked":
+        raise UserError(
+            f"in-{mail_id} is not parked, and no mail is applied twice. To accept orders that "
+            f"were late or refused: pbem game orders NAME --mail in-{mail_id} --reason TEXT"
+        )
+    if sitting:
+        give_waiting_time_back(sitting, mail)
+    return mail, sitting
+
+
+def retry_game(server: Server, name: str) -> list[str]:
+    """Wake the game if it is parked, and try its parked mail again."""
+    with server.database.write() as session:
+        game = find_game(session, name)
+        if game.parked_at:
+            nudge_games(session, server.now(), col(Game.id) == game.id)
+            # A finished game is not nudged, but it too can be parked.
+            game.wake_at = server.now()
+        parked = select(Mail.id).where(Mail.game_id == game.id, Mail.status == "parked")
+        mails = session.exec(parked.order_by(col(Mail.id))).all()
+    if not (game.parked_at or mails):
+        raise UserError(f"Nothing in {game.name} is parked. See: pbem mail list --parked")
+    woken = f"The daemon tries {game.name} again, and gives back the time that it was parked."
+    return [woken] * bool(game.parked_at) + [retry_mail(server, mail_id) for mail_id in mails]

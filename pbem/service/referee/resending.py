@@ -1,0 +1,135 @@
+"""Sends a letter again, or a fresh one in its place."""
+
+import re
+
+from sqlmodel import Session
+
+from pbem.errors import UserError
+from pbem.service import tokens
+from pbem.service.posting import URGENT
+from pbem.service.referee.mail_records import parts_of
+from pbem.service.server import Server
+from pbem.service.sitting import Sitting, Work
+from pbem.service.transaction import working
+from pbem.store.tables import Alias, Letter, Part, Person, Seat
+
+_MESSAGE_ID = re.compile(rb"^Message-ID:.*?\r\n", re.MULTILINE)
+
+
+def retry_letter(server: Server, letter_id: int) -> str:
+    """For a letter that the relay has not taken."""
+    with server.database.write() as session:
+        letter = session.get_one(Letter, letter_id, with_for_update=True)
+        resend = f"pbem mail resend out-{letter_id}"
+        if letter.status in ("sent", "replaced"):
+            raise UserError(f"out-{letter_id} was {letter.status}. To send a copy: {resend}")
+        if not (parts_of(session, letter) and _still_fits(server, session, letter)):
+            raise UserError(f"out-{letter_id} is pruned or out of date. For a new one: {resend}")
+        if letter.status != "queued":
+            # Its turn has had its time, so a later turn must not wait for it.
+            letter.status, letter.calls_to_move = "queued", False
+        letter.next_try_at = None
+    return f"out-{letter_id} is queued for {letter.recipient}, to be tried at once."
+
+
+def resend_letter(server: Server, letter_id: int) -> str:
+    with working(server) as work:
+        session = work.session
+        letter = session.get_one(Letter, letter_id)
+        if letter.status == "queued":
+            raise UserError(
+                f"out-{letter_id} has not left yet. To try it now: pbem mail retry out-{letter_id}"
+            )
+        fits, parts = _still_fits(server, session, letter), parts_of(session, letter)
+        if fits and parts:
+            copy = _queue_copy(work, letter, parts)
+            return f"A copy of out-{letter_id} is queued for {copy.recipient}, as out-{copy.id}."
+        sitting = work.sit(letter.game_id) if letter.game_id else None
+        for seat in sitting.seats if sitting else ():
+            if sitting and (seat.id, seat.person_id) == (letter.seat_id, letter.person_id):
+                return f"out-{letter_id} is pruned or out of date. {_write_afresh(sitting, seat)}"
+        raise UserError(
+            f"out-{letter_id} is pruned or out of date, and its reader has no seat to write to."
+        )
+
+
+def send_board(server: Server, game: str, player: str) -> str:
+    with working(server) as work:
+        sitting = work.sit_named(game)
+        return _write_afresh(sitting, sitting.seat_named(player))
+
+
+def _require_willing(person: Person) -> None:
+    if person.standing != "active":
+        raise UserError(
+            f"That reader is {person.standing}, so gets no mail. Only they can undo that, by "
+            "sending the word join to the server."
+        )
+
+
+def _still_fits(server: Server, session: Session, letter: Letter) -> bool:
+    """Whether its address is still its reader's, and a reply to it would still count."""
+    if letter.person_id is None:
+        return True
+    person = session.get_one(Person, letter.person_id)
+    _require_willing(person)
+    seat = session.get(Seat, letter.seat_id) if letter.seat_id else None
+    alias = session.get(Alias, letter.recipient)
+    token = next(iter(tokens.find_tokens([letter.message_id])), None)
+    return (
+        (letter.kind == "confirmation" or (alias is not None and alias.person_id == person.id))
+        and token is not None
+        and tokens.is_good(server, token, tokens.Holder(person, seat))
+    )
+
+
+def _queue_copy(work: Work, letter: Letter, parts: dict[str, tuple[bytes, bytes]]) -> Letter:
+    """The copy has the same token. Its Message-ID is new, or Gmail would drop it as a duplicate."""
+    server, ref = work.server, tokens.new_ref(work.server, None)
+    message_id = letter.message_id.replace("@", f".{ref}@")
+    keys = {key: f"{ref}.{number}" for number, key in enumerate(parts)} | {letter.ref: ref}
+    for key, (headers, data) in parts.items():
+        headers = _MESSAGE_ID.sub(f"Message-ID: {message_id}\r\n".encode(), headers, count=1)
+        work.session.add(
+            Part(
+                key=keys[key],
+                headers=headers,
+                data=data,
+                game_id=letter.game_id,
+                created_at=work.now,
+            )
+        )
+    same = {"game_id", "seat_id", "person_id", "recipient", "kind", "subject", "turn", "stint"}
+    bounce_token = tokens.sign(server, ref, "bounce")
+    copy = Letter(
+        **letter.model_dump(include={*same, "deadline", "told_to", "lane"}),
+        ref=ref,
+        message_id=message_id,
+        envelope_from=tokens.address_for(server.settings, "bounce", bounce_token),
+        created_at=work.now,
+        inline=" ".join(keys[key] for key in letter.inline.split()),
+        attached=" ".join(keys[key] for key in letter.attached.split()),
+        priority=URGENT,
+    )
+    work.session.add(copy)
+    work.session.flush()
+    return copy
+
+
+def _write_afresh(sitting: Sitting, seat: Seat) -> str:
+    person = sitting.person(seat)
+    if person is None or seat.role == "vacant":
+        raise UserError(f"No person sits in the seat of {seat.name}, so nobody can get a letter.")
+    _require_willing(person)
+    draft = sitting.draft(seat)
+    draft.personal = True
+    if not seat.joined:
+        if sitting.game.status == "finished":
+            raise UserError(f"{sitting.game.name} is over, and {seat.name} never joined it.")
+        draft.kind = "invitation"
+        return f"A fresh invitation is queued for {seat.name}."
+    draft.tell("sent-afresh")
+    draft.shows_board = True
+    if sitting.game.status == "playing" and seat.role == "player" and seat in sitting.movers:
+        draft.kind = "your-turn"
+    return f"A fresh letter with the current board is queued for {seat.name}."
