@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbem.durations import format_duration, parse_duration
+from pbem.durations import DAY, format_duration, parse_duration
 from pbem.errors import UserError
 from pbem.service.clock import Timer, make_clock
 
@@ -56,6 +56,50 @@ def test_no_deadline_falls_in_quiet_hours_or_a_skipped_weekend(start, length, qu
     assert not (first <= time < last if first < last else time >= first or time < last)
     assert local.weekday() < 5
     assert deadline >= start + clock.length + stop
+
+
+NIGHTS = {"quiet": "22:00-08:00", "weekends": "skip"}
+
+
+@pytest.mark.parametrize(
+    ("choices", "label", "stop", "deadline"),
+    [
+        # The night had put the deadline off from Thursday 23:00 to Friday 09:00.
+        (NIGHTS, "outage 1", ("2027-01-08 07:00", "2027-01-08 10:00"), "2027-01-08 12:00"),
+        (NIGHTS, "away 1 ", ("2027-01-08 08:00", "2027-01-10 08:00"), "2027-01-11 09:00"),
+        # These were due on Thursday at 18:00.
+        ({"at": "18"}, "outage 1", ("2027-01-07 01:00", "2027-01-07 08:00"), "2027-01-08 18:00"),
+        ({"at": "18"}, "outage 1", ("2027-01-07 01:00", "2027-01-07 01:05"), "2027-01-07 18:05"),
+        ({"at": "18"}, "away 1 ", ("2027-01-07 01:00", "2027-01-07 03:00"), "2027-01-07 20:00"),
+        (
+            {"at": "18", "weekends": "skip"},
+            "away 1 ",
+            ("2027-01-07 01:00", "2027-01-09 01:00"),
+            "2027-01-11 18:00",
+        ),
+    ],
+)
+def test_time_given_back(choices, label, stop, deadline):
+    clock, start = make_clock(choices | {"timezone": "Europe/Paris"}), at("2027-01-06 23:00")
+    timer = Timer(start, start + DAY if "quiet" in choices else clock.deadline_from(start))
+    timer.stops[label] = list(map(at, stop))
+    assert timer.deadline(clock) == at(deadline)
+
+
+@given(
+    start=st.integers(int(at("2027-01-01")), int(at("2028-01-01"))),
+    choices=st.sampled_from([NIGHTS, NIGHTS | {"at": "18:00"}, {"weekends": "skip"}]),
+    stops=st.lists(st.tuples(st.floats(0, 0.99), st.integers(1, 200_000)), max_size=3),
+)
+def test_a_stop_leaves_all_the_time_that_was_left_when_it_began(start, choices, stops):
+    clock = make_clock(choices | {"timezone": "Europe/Paris"})
+    timer, now = Timer(start, clock.deadline_from(start)), start
+    for number, (share, seconds) in enumerate(stops):
+        announced = timer.deadline(clock)
+        began = now + 1 + int(share * (announced - now))
+        now = began + seconds
+        timer.stops[f"outage {number}"] = [began, now]
+        assert timer.deadline(clock) - now >= announced - began
 
 
 def test_a_reminder_does_not_come_at_night():

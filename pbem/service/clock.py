@@ -16,6 +16,7 @@ SHORTEST_TURN = 10
 REMINDER_SHARE = 0.8
 _SATURDAY = 5
 _TIME_TO_WAKE = HOUR
+_MOST_DRIFT = HOUR
 _LONGEST_QUIET = 16 * HOUR
 
 
@@ -39,10 +40,17 @@ class Clock:
             return self.humane(self._after(start, self.length))
         # A turn that starts just before the fixed time runs to the next one.
         earliest = self._after(start, max(self.length / 2, self.length - DAY / 2))
+        return self._next(self.at, earliest)
+
+    def on_the_hour(self, moment: float) -> float:
+        """The moment, or the next fixed time of day if it has drifted far from that."""
+        return max(moment, self._next(self.at, moment - _MOST_DRIFT)) if self.at else moment
+
+    def _next(self, clock_time: str, earliest: float) -> float:
         day = self._local(earliest).date()
-        while self._moment(day, self.at) < earliest or self._is_weekend(day):
+        while self._moment(day, clock_time) < earliest or self._is_weekend(day):
             day += timedelta(days=1)
-        return self._moment(day, self.at)
+        return self._moment(day, clock_time)
 
     def humane(self, moment: float) -> float:
         """The moment, or else the first fit one after the quiet hours or weekend that it is in."""
@@ -109,14 +117,32 @@ class Timer:
     stops: dict[str, list[float]] = field(default_factory=dict)
     """Label -> start and end of time that is given back. Overlaps count once."""
     reminded: bool = False
+    extensions: list[list[float]] = field(default_factory=list)
+    """When the host gave more time, and how much."""
 
     def deadline(self, clock: Clock) -> float:
-        due, counted_to = self.base, self.started
-        for start, end in sorted(self.stops.values()):
-            start = max(start, counted_to)
-            if start < end and start <= clock.humane(due) + clock.grace:
-                due, counted_to = due + end - start, end
-        return clock.humane(due)
+        """Each stop adds to the deadline as it was announced, which a night may have put off."""
+        due = clock.humane(self.base)
+        changes = [(start, end - start, cause) for start, end, cause in self._merged_stops()]
+        changes += [(given_at, seconds, "host") for given_at, seconds in self.extensions]
+        for start, seconds, cause in sorted(changes):
+            if cause == "host":
+                due = clock.humane(due + seconds)
+            elif start <= due + clock.grace:
+                # A player must not buy a whole day with an hour of holiday.
+                rounds_up = cause == "outage" or seconds >= DAY / 2
+                due = clock.humane(clock.on_the_hour(due + seconds) if rounds_up else due + seconds)
+        return due
+
+    def _merged_stops(self) -> list[tuple[float, float, str]]:
+        """Start, end, and the first word of the label that began it."""
+        merged: list[tuple[float, float, str]] = []
+        for label, (start, end) in sorted(self.stops.items(), key=lambda stop: stop[1]):
+            if merged and start <= merged[-1][1]:
+                merged[-1] = merged[-1][0], max(end, merged[-1][1]), merged[-1][2]
+            elif (start := max(start, self.started)) < end:
+                merged.append((start, end, label.partition(" ")[0]))
+        return merged
 
     def reminder(self, clock: Clock) -> float:
         moment = self.deadline(clock) - (1 - REMINDER_SHARE) * clock.length
