@@ -1,6 +1,7 @@
 """The sweep's part: send the standings that are owed, and start the round that is due."""
 
 import logging
+from datetime import timedelta
 
 from sqlmodel import col, select
 
@@ -17,8 +18,10 @@ from pbem.service.sitting import Draft, Work
 from pbem.service.transaction import working
 from pbem.store.campaign_tables import Campaign, Fixture
 from pbem.store.database import PASSING_FAULTS, cause_of
+from pbem.store.marks import within_cap
 
 _CANDIDATES = 20
+_ONCE = timedelta(days=365)
 
 
 def attend_next_campaign(server: Server) -> bool:
@@ -50,10 +53,16 @@ def attend(work: Work, campaign: Campaign) -> None:
     if campaign.status == "waiting" and start_round(work, campaign):
         log("round started", campaign=campaign.name, round=campaign.round)
     elif campaign.status == "waiting":
-        facts = {"campaign": campaign.name, "lacking": players_lacking(work.session, campaign)}
-        alert_host(work, f"campaign waits {campaign.id}", "campaign-waits", **facts)
+        _say_that_it_waits(work, campaign)
     campaign.wake_at = None if campaign.status == "waiting" else campaign.next_round_at
     campaign.error = None
+
+
+def _say_that_it_waits(work: Work, campaign: Campaign) -> None:
+    topic = f"campaign waits {campaign.id} {campaign.round}"
+    if within_cap(work.session, topic, work.now, 1, _ONCE):
+        lacking = players_lacking(work.session, campaign)
+        alert_host(work, None, "campaign-waits", campaign=campaign.name, lacking=lacking)
 
 
 def _send_standings(work: Work, campaign: Campaign) -> None:

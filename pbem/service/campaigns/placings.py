@@ -87,7 +87,9 @@ def _follow(
 ) -> tuple[State, list[_Course], int]:
     """The last state, each seat's course, and the event that ended the game."""
     state, end = State(board, options), len(events)
-    courses = [_Course() for _ in range(events[0]["players"])]
+    # A ruling on the invitations comes before the game's beginning.
+    begin = next(event for event in events if event["type"] == "begin")
+    courses = [_Course() for _ in range(begin["players"])]
     undecided = None
     for index in standing(events):
         event = events[index]
@@ -96,7 +98,7 @@ def _follow(
         if kind == "turn":
             undecided = event["seat"]
         elif kind == "finish":
-            end = index
+            end = min(end, index)
         elif kind in _CHANGES_OWNERS:
             alive = state.alive()
             for seat, course in enumerate(courses):

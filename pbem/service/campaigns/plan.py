@@ -102,6 +102,11 @@ def read_plan(path: Path) -> Plan:
 def _roster(path: Path, given: Any) -> list[tuple[str, str]]:
     if isinstance(given, str):
         return read_roster(path.parent / given.strip())
+    for key, value in given.items() if isinstance(given, Mapping) else ():
+        if key.lower() in _CampaignFile.model_fields and "@" not in str(value):
+            raise UserError(f"{path}: {key} is read as a person. Move it above [roster].")
+    if not given:
+        raise UserError(f'{path}: the roster has nobody on it. Add Ada = "ada@example.org".')
     if isinstance(given, Mapping) and all(isinstance(value, str) for value in given.values()):
         return list(given.items())
     raise UserError(

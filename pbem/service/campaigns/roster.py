@@ -116,9 +116,16 @@ def _heading_and_body(rows: list[Row], column: int) -> tuple[Row, list[Row]]:
                 return row, rows[index + 1 :]
     # A first row whose address is mistyped must not pass for a heading.
     first = next(n for n, row in enumerate(rows) if re.search(r"@|\w\.\w", row.cell(column)))
-    if first and rows[first - 1].cell(column):
-        return rows[first - 1], rows[first:]
-    return Row(0, []), rows[first:]
+    above = rows[first - 1] if first else Row(0, [])
+    if re.fullmatch(r"\S+ at \S+", above.cell(column)) or _is_a_bare_name(above, column):
+        return Row(0, []), rows[first - 1 :]
+    return above if above.cell(column) else Row(0, []), rows[first:]
+
+
+def _is_a_bare_name(row: Row, column: int) -> bool:
+    """With no heading, one word may be a person who lacks an address, and not a title."""
+    words = " ".join(row.cells).split()
+    return column < len(row.cells) and not row.cell(column) and len(words) == 1
 
 
 def _is_remark(row: Row, heading: Row, column: int) -> bool:
