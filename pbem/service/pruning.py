@@ -15,6 +15,7 @@ from pbem.service.reply import CONFIRMATION_LASTS
 from pbem.service.server import Server
 from pbem.service.timing import moment
 from pbem.service.tokens import ref_of
+from pbem.store.campaign_tables import Member
 from pbem.store.tables import Dispute, Game, Letter, Mail, Mark, Outage, Part, Seat
 
 BATCH = 100
@@ -93,6 +94,9 @@ def _spent(server: Server, session: Session, old: Sequence[Letter], cutoff: date
     stints: dict[int | None, int] = dict(session.exec(live).all())
     invited = select(Seat.id).where(col(Seat.game_id).in_(stints), ~col(Seat.joined))
     undecided = set(session.exec(invited))
+    readers = col(Member.person_id).in_({letter.person_id for letter in old if letter.campaign_id})
+    asked = select(Member.campaign_id, Member.person_id).where(readers, Member.status == "invited")
+    unenrolled = set(session.exec(asked).all())
     unapplied = select(Mail.token).where(col(Mail.status).in_(("waiting", "parked")))
     answered = {
         ref_of(token or "")
@@ -107,6 +111,7 @@ def _spent(server: Server, session: Session, old: Sequence[Letter], cutoff: date
             or letter.stint == stints.get(letter.game_id)
             or letter.ref in answered
             or (letter.kind == "invitation" and letter.seat_id in undecided)
+            or (letter.campaign_id, letter.person_id) in unenrolled
             or (letter.confirms and letter.created_at + CONFIRMATION_LASTS >= now)
             or (letter.sent_at is not None and letter.sent_at > sent_by)
         )

@@ -8,7 +8,8 @@ from sqlmodel import SQLModel
 from pbem.mail.verdict import Verdict
 from pbem.service import pruning
 from pbem.service.pruning import prune
-from pbem.store.tables import Dispute, Game, Letter, Mail, Mark, Outage, Part
+from pbem.store.tables import Dispute, Letter, Mail, Mark, Outage, Part
+from tests.support.campaigns import found, statuses
 from tests.support.letters import compose
 from tests.support.world import SENT, World, kinds, position
 
@@ -119,6 +120,16 @@ def test_invitations_and_confirmations_can_still_be_answered(game):
     assert game.show("later")["players"][0]["joined"]
 
 
+def test_invitations_to_two_campaigns_are_still_told_apart(game):
+    found(game, name="first", invite=True)
+    invitation = game.last("Ada")
+    found(game, name="second", invite=True)
+    game.wait("3d")
+    prune(game.server)
+    game.send("Ada", "join", to=invitation)
+    assert [statuses(game, name)["Ada"] for name in ("first", "second")] == ["playing", "invited"]
+
+
 def test_a_daily_limit_keeps_its_count(game):
     game.restart(keep_mail_days=0, relay={"host": "127.0.0.1", "daily_limit": 500})
     game.send("Ada", TURN)
@@ -135,14 +146,13 @@ def test_only_expired_caps_go(game):
     assert before - {mark.name for mark in game.rows(Mark)} == {"cap:strangers"}
 
 
-def test_outages_go_once_they_are_given_back(game):
+def test_outages_go_once_the_turn_that_they_lengthened_is_over(game):
     game.outage("1h")
     game.outage("2h")
     game.wait("3d")
-    deadline = game.deadline()
-    change(game, Game, nudged=True)
     assert prune(game.server)["outages"] == 0
-    change(game, Game, nudged=False)
+    game.send("Ada", TURN)
+    deadline = game.deadline()
     assert prune(game.server)["outages"] == 1
     game.outage("1h")
     assert len(game.rows(Outage)) == 2

@@ -12,6 +12,7 @@ from pbem.service.referee import record_ruling, replace_keys
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work
 from pbem.service.transaction import working
+from pbem.store.campaign_tables import Campaign
 from pbem.store.database import PASSING_FAULTS
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.tables import QUEUED, Game, Letter
@@ -27,6 +28,9 @@ def revive(server: Server, made_at: datetime) -> tuple[int, list[str]]:
         since = min(made_at, marked_at(session, uptime.ALIVE) or made_at)
         if since < work.now:
             uptime.record_outage(work, "restore", since, work.now)
+            for campaign in session.exec(select(Campaign).where(Campaign.status == "inviting")):
+                if campaign.next_round_at:
+                    campaign.next_round_at += work.now - since
         set_mark(session, uptime.ALIVE, work.now)
         uptime.forget_daemons(session)
         live = session.exec(select(Game.id, Game.name).where(Game.status != "finished")).all()

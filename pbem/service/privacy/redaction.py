@@ -13,15 +13,16 @@ from pbem.mail.compose import encode_body, encode_headers, encode_part
 from pbem.store.tables import Part
 
 ERASED = "[erased]"
-# What a letter may put between two words: markup, an entity, a line break, a quotation's label.
-_GAP = r"(?:<[^>]*>|&#?\w+;|Quote:|\W)++"
+# What may stand between two words of a quotation, in a letter's text and in its HTML.
+_GAPS = r"(?:Quote:|\W)++", r"(?:<[^>]*>|&#?\w+;|\W)++"
 _FEWEST_WORDS = 3
+_SHOWN = re.compile(r"(?<=>)[^<{]+(?=<)")
 
 
 class Redactor:
     def __init__(self, addresses: Iterable[str], names: Iterable[str], said: Iterable[str]) -> None:
         words = (re.findall(r"\w+", line) for text in said for line in text.splitlines())
-        phrases = {_GAP.join(line) for line in words if len(line) >= _FEWEST_WORDS}
+        phrases = {gap.join(line) for line in words if len(line) >= _FEWEST_WORDS for gap in _GAPS}
         mailboxes = {rf"(?<![\w.+-])(?i:{re.escape(a)})(?![\w-]|\.\w)" for a in addresses}
         forms = {form for name in names for form in _forms_of(name)}
         called = {rf"(?<![\w<@])(?<!</){_spaced(form)}(?![\w@])" for form in forms}
@@ -61,8 +62,10 @@ class Redactor:
                     for name, value in headers
                 ]
             )
-            text, page = (self._exact.sub(ERASED, _text_of(n)) for n in list(message.walk())[1:])
-            part.data = encode_body(text, page)
+            text, page = map(_text_of, list(message.walk())[1:])
+            # Markup has words such as max, which could be a name in other letter case.
+            page = _SHOWN.sub(lambda shown: self.typed(shown[0]), self._exact.sub(ERASED, page))
+            part.data = encode_body(self.typed(text), page)
         elif message.get_content_maintype() != "image":
             text = self._exact.sub(ERASED, _text_of(message))
             name = message.get_filename() or "file"

@@ -1,0 +1,132 @@
+import http.client
+import logging
+import socket
+import sqlite3
+import threading
+from datetime import timedelta
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import event
+from sqlalchemy.exc import OperationalError
+
+from pbem.daemon import app
+from pbem.daemon.background import in_background
+from pbem.daemon.monitor import Monitor, monitoring
+from pbem.errors import UserError
+from pbem.mail.verdict import Verdict
+from pbem.store.marks import set_mark
+from pbem.store.tables import Game
+from tests.support.world import SENT
+
+pytestmark = pytest.mark.databases("sqlite", "postgres")
+TURN = "place 8 Ukraine\nend"
+
+
+@pytest.fixture
+def monitor(game):
+    monitor = Monitor(game.server, "test")
+    monitor.watch(worker=lambda: True)
+    return monitor
+
+
+def health(world, monitor, minutes=0, beating=True):
+    """After that much time in which nothing but the heart has worked."""
+    world.now += timedelta(minutes=minutes)
+    if beating:
+        with world.server.database.write() as session:
+            set_mark(session, "daemon test", world.now)
+    status, body = monitor.answer("/health")
+    assert (status == 200) == (body == b"ok\n") == bool(metrics(monitor)["pbem_healthy",])
+    return body.decode().strip()
+
+
+def metrics(monitor):
+    families = text_string_to_metric_families(monitor.answer("/metrics")[1].decode())
+    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
+
+
+def test_metrics_count_queues_games_and_mail_and_name_nobody(game, monitor, monkeypatch):
+    monkeypatch.setattr("pbem.daemon.monitor._FREE_SECONDS", 999)
+    before = metrics(monitor)
+    game.relay = lambda parcel: Verdict("relay", "421 down")
+    game.send("Ada", TURN)
+    game.receive(game.last("Bob").reply("status"))
+    with game.server.database.write() as session:
+        session.get_one(Game, 1).parked_at = game.now
+    game.now += timedelta(seconds=90)
+    now = metrics(monitor)
+    assert now["pbem_mails_in_total", "ran"] == before.get(("pbem_mails_in_total", "ran"), 0) + 1
+    assert now["pbem_mails_out_total", "relay"] >= 3
+    assert [now["pbem_queue_depth", queue] for queue in ("inbox", "outbox", "sweep")] == [1, 3, 0]
+    assert now["pbem_queue_age_seconds", "inbox"] == now["pbem_queue_age_seconds", "outbox"] == 90
+    assert (now["pbem_games", "playing"], now["pbem_games", "paused"]) == (1, 0)
+    assert (now["pbem_parked", "game"], now["pbem_parked", "mail"]) == (1, 0)
+    assert not any(word in str(now) for word in ("friday", "Ada", "@"))
+
+
+def test_health_fails_for_a_dead_worker_and_a_silent_scheduler(game, monitor):
+    assert health(game, monitor, 60) == "ok"
+    monitor.watch(worker=lambda: False)
+    assert health(game, monitor, 1, beating=False) == "stuck: worker, heartbeat"
+
+
+def test_health_fails_while_mail_or_a_deadline_waits(game, monitor):
+    game.receive(game.last("Ada").reply("status"))
+    assert health(game, monitor, 4) == "ok"
+    assert health(game, monitor, 2) == "stuck: inbox"
+    game.run()
+    assert health(game, monitor) == "ok"
+    assert health(game, monitor, 24 * 60) == "stuck: sweep"
+
+
+def test_health_fails_for_the_relay_but_not_for_one_mailbox(game, monitor):
+    full = Verdict("recipient", "452 full")
+    game.relay = lambda parcel: full if parcel.recipient.startswith("cy") else SENT
+    game.send("Cy", "status")
+    game.send("Ada", TURN)
+    assert health(game, monitor, 20) == "ok"
+    game.relay = lambda parcel: full if "cy" in parcel.recipient else Verdict("relay", "421 down")
+    game.send("Bob", "status")
+    assert health(game, monitor, 20) == "stuck: outbox"
+
+
+def test_health_fails_for_a_mailbox_that_is_not_read(game):
+    game.restart(imap={"host": "127.0.0.1"})
+    monitor = Monitor(game.server, "test")
+    monitor.watch()
+    assert health(game, monitor, 20) == "stuck: mailbox"
+
+
+def test_health_fails_without_the_database(game, monitor):
+    @event.listens_for(game.server.database.engine, "before_cursor_execute")
+    def fail(connection, *_):
+        raise OperationalError(None, None, sqlite3.OperationalError("disk I/O error"))
+
+    assert health(game, monitor, beating=False) == "stuck: database"
+
+
+def test_the_daemon_serves_on_loopback_and_prunes(world, caplog, monkeypatch):
+    pruned = threading.Event()
+    monkeypatch.setattr(app, "PRUNE_SECONDS", 0.1)
+    monkeypatch.setattr(app, "prune", lambda server, carry_on: carry_on() and pruned.set())
+    caplog.set_level(logging.INFO, "pbem")
+    world.restart(monitor={"port": 0}, listen={"port": 0})
+    with in_background(world.server):
+        (where,) = (record.fields for record in caplog.records if record.msg == "monitoring")
+        assert where["host"] == "127.0.0.1"
+        statuses = []
+        for path in ("/health", "/metrics?x=1", "/"):
+            client = http.client.HTTPConnection(**where, timeout=30)
+            client.request("GET", path)
+            statuses.append(client.getresponse().status)
+            client.close()
+        assert statuses == [200, 200, 404]
+        assert pruned.wait(30)
+
+
+def test_a_port_in_use_is_explained(world):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        world.restart(monitor={"port": taken.getsockname()[1]})
+        with pytest.raises(UserError, match="cannot listen"), monitoring(world.server, "test"):
+            pass
