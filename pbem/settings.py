@@ -162,7 +162,8 @@ def overriding(environment: Mapping[str, str]) -> dict[str, list[str]]:
 def _override(data: dict[str, Any], environment: Mapping[str, str]) -> list[str]:
     used = []
     for name, (*tables, key) in overriding(environment).items():
-        table = data.setdefault(tables[0], {}) if tables else data
+        spelt = {written.strip().lower(): written for written in data}
+        table = data.setdefault(spelt.get(tables[0], tables[0]), {}) if tables else data
         if isinstance(table, dict):
             table[key] = environment[name]
             used.append(name)

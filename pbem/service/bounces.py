@@ -64,11 +64,10 @@ def count_bounce(work: Work, letter: Letter) -> None:
 
 def take_unsubscribe(work: Work, mail: Mail) -> str:
     """The address is secret enough by itself, and mail programs write to it in their own ways."""
-    token = mail.token
-    if token is None or token != tokens.sign(work.server, tokens.ref_of(token), "unsubscribe"):
+    person = tokens.unsubscriber(work.server, work.session, mail.token) if mail.token else None
+    if person is None:
         return "unsubscribe, bad token"
-    holder = tokens.named_holder(work.session, token)
-    if holder and holder.person.standing in ("active", "suspended"):
-        mail.person_id = holder.person.id
-        stop_mail(work.session, holder.person, "unsubscribed", work.now)
+    if person.standing in ("active", "suspended"):
+        mail.person_id = person.id
+        stop_mail(work.session, person, "unsubscribed", work.now)
     return "unsubscribed"
