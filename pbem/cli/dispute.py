@@ -114,9 +114,19 @@ def _print_turn(turn: dict[str, Any], whole: bool) -> None:
         say(f"  Battle: {battle}")
     changes = some(turn["changes"], _MOST_CHANGES)
     say(f"  Board, before -> after: {'; '.join(changes) or 'no change'}")
-    for letter in some(turn["letters"], _MOST_LETTERS):
+    routine = [] if whole else list(filter(_is_routine, turn["letters"]))
+    for letter in some([n for n in turn["letters"] if n not in routine], _MOST_LETTERS):
         when = f" at {_time(letter['sent'])}" if letter["sent"] else ""
         say(f"  {letter['id']} {letter['kind']} to {letter['player']}: {outcome_of(letter)}{when}")
+    if routine:
+        listed = [f"{letter['id']} to {letter['player']}" for letter in routine]
+        say(f"  The relay also took: {_short(', '.join(listed), 200)}")
+
+
+def _is_routine(letter: dict[str, Any]) -> bool:
+    """It left without trouble, and called nobody to move."""
+    arrived = letter["status"] == "sent" and "came back" not in letter["outcome"]
+    return arrived and letter["kind"] not in ("your-turn", "reminder", "ruling")
 
 
 def _time(iso: str) -> str:

@@ -143,7 +143,8 @@ class _Dispatch:
             Holder(person, seat),
             draft,
             content,
-            calls_to_move=self._must_move(seat) and (self.new_stint or kind == "your-turn"),
+            calls_to_move=self._must_move(seat)
+            and (self.new_stint or "your-turn" in (kind, draft.kind)),
             told_from=seat.told if replaceable else None,
         )
         if view:

@@ -31,7 +31,9 @@ def verify_game(server: Server, name: str, heads: Sequence[str] = ()) -> Finding
         finding, state = audit(evidence, heads)
     except _GARBAGE:
         return Finding("the game's stored map, rules, keys or times cannot be read")
-    if finding.ok and (game.status == "finished") != (state.stage == "over"):
+    # A game that was cancelled before its start is finished with no event to say so.
+    started = state.stage != "new"
+    if finding.ok and started and (game.status == "finished") != (state.stage == "over"):
         finding.problem = f"the game is stored as {game.status!a:.20}, but its events disagree"
     return finding
 

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from pbem.letters.story import Battle
 from pbem.rules.state import State
 
-MOST_DICE = 12
-"""Rolls that are spelt out for one battle."""
-
 
 def board_changes(before: State, after: State, names: Sequence[str]) -> list[str]:
     """Hands are told by their sizes, which are public."""
@@ -28,8 +25,8 @@ def board_changes(before: State, after: State, names: Sequence[str]) -> list[str
     ]
 
 
-def battle_line(battle: Battle, names: Sequence[str]) -> str:
-    dice = " ".join(bounded(battle.dice, MOST_DICE))
+def battle_line(battle: Battle, names: Sequence[str], most_rolls: int = 12) -> str:
+    dice = " ".join(bounded(battle.dice, most_rolls))
     end = "took it" if battle.moved_in else "did not take it"
     return (
         f"{names[battle.seat]}, {battle.source} -> {battle.target}: lost {battle.attacker_lost}, "

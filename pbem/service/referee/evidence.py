@@ -51,6 +51,7 @@ def _turns_in_question(sitting: Sitting, case: Dispute, events: Sequence[Event])
 class _File:
     def __init__(self, sitting: Sitting, events: list[Event], records: Records) -> None:
         self.sitting, self.events, self.records = sitting, events, records
+        self._shown: set[int] = set()
 
     def turn(self, turn: int) -> Record:
         """A turn that was rolled back has been played more than once, and all of it is shown."""
@@ -114,7 +115,10 @@ class _File:
             untagged &= col(Mail.received_at) <= late
         query = select(Mail).where(or_(ours & or_(col(Mail.turn) == turn, during), untagged))
         newest = self.sitting.session.exec(query.order_by(col(Mail.id).desc()).limit(MOST_MAILS))
-        return list(newest)[::-1]
+        # A late mail belongs to two turns, and is shown with the one that it was meant for.
+        mails = [mail for mail in newest if mail.id not in self._shown]
+        self._shown.update(mail.id for mail in mails)
+        return mails[::-1]
 
     def _letters(self, turn: int) -> list[Letter]:
         query = select(Letter).where(Letter.game_id == self.sitting.game.id, Letter.turn == turn)

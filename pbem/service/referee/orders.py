@@ -28,6 +28,7 @@ from pbem.service.sitting import Sitting, number_of
 from pbem.store.event_log import load_rows
 from pbem.store.tables import Mail, Seat
 
+_HIDDEN = "(hidden without --secrets)"
 _ACCEPTED = "accepted by the host"
 
 
@@ -55,7 +56,8 @@ def accept(hearing: Hearing, mail_id: str, player: str | None = None) -> None:
     seat = _sender(sitting, mail, player)
     text, lines = _board_lines(sitting, mail)
     _require_not_run(mail, events, seat)
-    hearing.effect.append(f"Mail in-{mail.id} from {mail.sender} came at {utc(mail.received_at)}.")
+    came = f"came at {utc(mail.received_at)}: {mail.outcome or mail.status}"
+    hearing.effect.append(f"Mail in-{mail.id} from {mail.sender} {came}.")
     back_to = None
     if (timeout := _timeout_it_missed(sitting, events, mail, seat)) is not None:
         back_to = events[timeout]["turn"]
@@ -65,7 +67,9 @@ def accept(hearing: Hearing, mail_id: str, player: str | None = None) -> None:
         go_back(hearing, events, timeout - 1)
     hearing.require_unfinished()
     hearing.effect.append(f"Its board orders, and no other lines, run for {seat.name}:")
-    exam = _examine(hearing, seat, lines, discreet=not hearing.shows_secrets)
+    queued = Command("queue") in (o for n in moves.read_lines(sitting, text) for o in n.orders)
+    secret = queued or sitting.state.stage != "turn"
+    exam = _examine(hearing, seat, lines, not hearing.shows_secrets, secret)
     hearing.record("orders", seat=seat, player=seat.name, by_mail=True, back_to=back_to)
     if mail.status == "parked":
         give_waiting_time_back(sitting, mail)
@@ -151,8 +155,9 @@ def _timeout_it_missed(
 
 
 def _examine(
-    hearing: Hearing, seat: Seat, lines: Sequence[Line], discreet: bool
+    hearing: Hearing, seat: Seat, lines: Sequence[Line], discreet: bool, secret: bool = False
 ) -> moves.Examination:
+    """`discreet`: the lines are the player's own. `secret`: their board orders are, too."""
     sitting, state = hearing.sitting, hearing.sitting.state
     if seat not in sitting.movers:
         movers = ", ".join(mover.name for mover in sitting.movers)
@@ -161,22 +166,23 @@ def _examine(
             f"turn, first use: pbem game rollback {sitting.game.name} --to-turn N"
         )
     exam = moves.examine(lines, state, seat.number)
-    secret = discreet and state.stage != "turn"
+    secret &= discreet
     if exam.errors:
         faults = []
         for index, reason in list(exam.errors.items())[:20]:
             text = shown_text(sitting, lines[index].text, secret) if discreet else lines[index].text
-            why = _why(hearing, reason) if text else "It is secret without --secrets."
-            faults.append(f"line {lines[index].number}: {text or '(hidden)'}: {why}")
+            why = _why(hearing, reason) if text else "It cannot run."
+            faults.append(f"line {lines[index].number}: {text or _HIDDEN}: {why}")
         advice = "Nothing was done. Enter the right orders with --player NAME."
         raise UserError("\n".join([*faults, advice]))
     if not exam.board:
         raise UserError('No line is a board order. Write them like "place 3 Peru" "end".')
     written = [write_order(order) for order in exam.board]
+    if discreet:
+        written = [shown_text(sitting, text, secret) or _HIDDEN for text in written]
     ignored = [f"(not an order, so ignored: {line.text})" for line in lines if line.is_chat]
-    hidden = [f"{len(written)} set-up orders, hidden without --secrets"]
-    hearing.effect += indented(hidden if secret else [*written, *ignored], most=100)
-    if odds := list(_odds(state, number_of(seat), exam.board)):
+    hearing.effect += indented([*written, *ignored], most=100)
+    if not secret and (odds := list(_odds(state, number_of(seat), exam.board))):
         hearing.effect += ["The chance of each conquest:", *indented(odds)]
     if state.stage == "turn":
         ends = moves.ends_turn(exam.board)

@@ -6,13 +6,15 @@ from pbem.errors import UserError
 from pbem.letters.story import Battle, Story
 from pbem.rules.events import Event, rewound, standing
 from pbem.service import reports, timing, votes
-from pbem.service.referee.changes import MOST_DICE, battle_line, board_changes, indented
+from pbem.service.referee.changes import battle_line, board_changes, indented
 from pbem.service.referee.hearing import Hearing, turn_name
 from pbem.service.referee.keys import replace_keys, reveal_keys, unseal_game_keys
 from pbem.service.sitting import Sitting
 from pbem.store.tables import Seat
 
 MOST_BATTLES = 20
+MOST_ROLLS = 40
+"""Of one battle."""
 _OWN_MOVES = ("place", "trade", "roll", "fortify", "end")
 
 
@@ -76,8 +78,8 @@ def _tell_players(sitting: Sitting, battles: Sequence[Battle], reopened: bool, o
             "turn": battle.turn,
             "source": battle.source,
             "target": battle.target,
-            "dice": battle.dice[:MOST_DICE],
-            "more": max(0, len(battle.rolls) - MOST_DICE),
+            "dice": battle.dice[:MOST_ROLLS],
+            "more": max(0, len(battle.rolls) - MOST_ROLLS),
         }
         for battle in battles[:MOST_BATTLES]
     ]
@@ -90,7 +92,7 @@ def _tell_players(sitting: Sitting, battles: Sequence[Battle], reopened: bool, o
 def _tell_host(hearing: Hearing, discarded: Sequence[Event], battles: Sequence[Battle]) -> None:
     rolls, names = sum(len(battle.rolls) for battle in battles), hearing.sitting.names
     hearing.effect.append(f"Rolls discarded: {rolls or 'none'}.")
-    lines = [f"turn {battle.turn}: {battle_line(battle, names)}" for battle in battles]
+    lines = [f"turn {battle.turn}: {battle_line(battle, names, MOST_ROLLS)}" for battle in battles]
     hearing.effect += indented(lines, MOST_BATTLES)
     if any(event["type"] == "ruling" and event["action"] == "amend" for event in discarded):
         hearing.effect.append("The amendments made since then are undone too.")

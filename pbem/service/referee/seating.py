@@ -28,6 +28,9 @@ def replace(hearing: Hearing, player: str, name: str, address: str, invite: bool
         seat.joined = True
     else:
         absence.welcome(sitting, seat)
+        if seat in sitting.movers:
+            # The letter is a ruling, but the turn waits for the relay to take it.
+            sitting.draft(seat).kind = "your-turn"
     _hand_over(hearing, seat, old_name, "invited" if invite else "agreed")
     if leaver is not newcomer:
         _say_farewell(hearing, old_name, leaver)

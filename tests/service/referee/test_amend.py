@@ -2,6 +2,9 @@ import pytest
 
 from tests.support.world import kinds, position
 
+# test_hearing.py makes each ruling on both databases.
+pytestmark = pytest.mark.databases("sqlite")
+
 CY_IS_WEAK = {
     name: ("Bob", 1) for name, held in position()["territories"].items() if held["owner"] == "Cy"
 } | {"Peru": ("Cy", 2)}

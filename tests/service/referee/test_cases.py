@@ -75,7 +75,7 @@ def test_the_evidence_fits_one_screen(game, desk):
         "to Cy: not yet with the relay",
     ):
         assert words in out, out
-    assert len(out.splitlines()) <= 50
+    assert len(out.splitlines()) <= 40 and out.count("in-3 from") == 1
     (turn,) = desk("dispute show 1 --turn 2 --json")["turns"]
     assert [roll["attack"] for roll in turn["rolls"]] == [game.history("roll")[0]["attack"]]
     assert "no turn 9" in desk("dispute show 1 --turn 9", status=1)

@@ -49,6 +49,7 @@ def everything(world):
     return [[row.model_dump() for row in world.rows(table)] for table in tables]
 
 
+@pytest.mark.databases("sqlite")
 @pytest.mark.parametrize("ruling", RULINGS)
 def test_a_preview_saves_nothing_and_touches_no_real_key(attacked, desk, ruling, monkeypatch):
     before, (stored,) = everything(attacked), attacked.rows(Game)

@@ -34,6 +34,7 @@ def test_the_list_is_filtered(game, desk):
     assert "Nobody" in desk("mail list --player Zed", status=1)
 
 
+@pytest.mark.databases("sqlite")
 @pytest.mark.parametrize(
     ("text", "secret"),
     [

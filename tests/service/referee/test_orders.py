@@ -6,6 +6,9 @@ from pbem.store.tables import Mail, Seat
 from tests.support.letters import compose
 from tests.support.world import position
 
+# test_hearing.py makes each ruling on both databases.
+pytestmark = pytest.mark.databases("sqlite")
+
 TURN = "place 8 Ukraine\nattack Ural from Ukraine\nend"
 
 
@@ -113,6 +116,6 @@ def test_a_late_draft_list_is_accepted_unseen(world, desk):
     world.wait("26h")
     world.send("Ada", "claim Iceland, any", to=letter)
     desk("game orders friday --mail in-3 --reason x", status=1)
-    assert "1 set-up orders, hidden" in desk.out
+    assert "hidden without --secrets" in desk.out and "claim" not in desk.out
     desk.rule("game orders friday --mail in-3")
     assert world.show()["territories"]["Iceland"]["owner"] == "Ada"

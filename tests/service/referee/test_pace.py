@@ -2,8 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from pbem.store.tables import Game
+from pbem.store.tables import Game, Letter
 from tests.support.world import kinds, position
+
+# test_hearing.py makes each ruling on both databases.
+pytestmark = pytest.mark.databases("sqlite")
 
 
 def test_extend_is_exact_and_the_turn_lasts_that_long(game, desk):
@@ -49,6 +52,7 @@ def test_a_hosts_pause_costs_no_time_and_only_the_host_ends_it(game, desk):
     desk.rule("game extend friday 1h")
     desk.rule("game resume friday")
     assert game.deadline() == game.now + timedelta(hours=15)
+    assert [letter.calls_to_move for letter in game.rows(Letter)[-3:]] == [True, False, False]
     assert game.ask("Ada", "place 8 Ukraine").kind == "result"
 
 

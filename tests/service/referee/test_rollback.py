@@ -1,7 +1,12 @@
 from datetime import timedelta
 
+import pytest
+
 from pbem.store.tables import Game, Seat
 from tests.support.world import kinds, position
+
+# test_hearing.py makes each ruling on both databases.
+pytestmark = pytest.mark.databases("sqlite")
 
 ATTACK = "place 8 Ukraine\nattack Ural from Ukraine\nend"
 CLEAN_SWEEP = {name: ("Ada", 1) for name in position()["territories"] if name != "Ukraine"}

@@ -1,6 +1,11 @@
 from datetime import timedelta
 
+import pytest
+
 from tests.support.world import kinds, position
+
+# test_hearing.py makes each ruling on both databases.
+pytestmark = pytest.mark.databases("sqlite")
 
 TURN = "place 8 Ukraine\nend"
 
