@@ -11,8 +11,9 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from tests.faults import injections as faults
+from tests.faults.daemons import Stuck
 from tests.faults.proofs import Outcome
-from tests.faults.rig import TURN_SECONDS, Stuck, open_rig
+from tests.faults.rig import TURN_SECONDS, open_rig
 from tests.support.postgres import running_postgres
 
 OVER_A_TURN = TURN_SECONDS + 2
@@ -26,7 +27,7 @@ def run(rig, plan, games=4, rigged=False, tell=lambda _: None):
         for fault, *arguments in plan:
             tell(" ".join(map(str, [fault.__name__, *arguments])))
             fault(rig, *arguments)
-            rig.await_turns(f"after {fault.__name__}", turns=2)
+            rig.await_turns(f"after {fault.__name__}")
     except Stuck as error:
         stuck.append(f"stuck: {error}")
     outcome = Outcome(rig)

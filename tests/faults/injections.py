@@ -25,12 +25,12 @@ _WEEKS = 21 * 86400
 
 
 def kill_at_random(rig, times):
-    """One of the daemons; one time in ten, perhaps while it is still starting."""
+    """One of the daemons; mostly at work, and one time in five while it is starting."""
     daemon = rig.daemons[0]
     for _ in range(times):
-        if rig.random.random() > 0.1:
-            rig.wait(daemon.is_up, "a daemon did not start after a kill")
-        time.sleep(rig.random.uniform(0, 1.5))
+        if rig.random.random() > 0.2:
+            rig.wait(daemon.has_applied_mail, "a daemon did no work after a kill")
+        time.sleep(rig.random.uniform(0, 0.8))
         daemon.kill()
         rig.counts["kills"] += 1
         daemon.start()
@@ -109,11 +109,19 @@ def database_crashes(rig, seconds):
 
 
 def clock_jumps(rig, offsets=(_WEEKS, 0, -_WEEKS // 3, 0)):
+    """One player is still thinking when the sweep comes, or a quick reply could hide a fault."""
     rig.use_launcher(True)
+    table = rig.tables[0]
     for offset in offsets:
-        rig.set_clock(offset)
-        rig.counts["clock jumps"] += 1
-        rig.wait(lambda o=offset: _heartbeat_is_at(rig, o), "the ticks stalled after a jump")
+        table.may_move.clear()
+        try:
+            rig.wait(lambda: table.thinking, "a game stood before the clock jumped")
+            rig.set_clock(offset)
+            rig.counts["clock jumps"] += 1
+            rig.wait(lambda o=offset: _heartbeat_is_at(rig, o), "the ticks stalled after a jump")
+            rig.wait(lambda: not _rows(rig, Game, Game.nudged), "no sweep came after a jump")
+        finally:
+            table.may_move.set()
         rig.await_turns("after the clock jumped")
 
 
@@ -132,7 +140,7 @@ def three_games_in_trouble(rig, seconds):
     _swap_state(rig, broken.game, state)
     rig.counts["parked mails"] += len(_parked(rig))
     for table in (poisoned, broken):
-        rig.command("mail", "retry", "--game", table.game)
+        rig.daemons[0].command("mail", "retry", "--game", table.game)
 
 
 def game_locked(rig, seconds):

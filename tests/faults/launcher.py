@@ -4,16 +4,14 @@ Files beside the settings control it, so that the product needs no hooks.
 """
 
 import secrets
-import sys
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import apscheduler.schedulers.base
 
 from pbem.daemon import app, ticks
 from pbem.log import start_logging
 from pbem.mail.relay import RelayConnection, Verdict
-from pbem.service import inbox, uptime
+from pbem.service import inbox, timing
 from pbem.service.handlers import talk
 from pbem.service.server import Server
 from pbem.settings import load_settings
@@ -60,9 +58,5 @@ def _sabotage():
 
     inbox.keep = lambda server, arrival: b"say note 1\r" in arrival.raw or keep(server, arrival)
     inbox._identity = lambda *_: secrets.token_bytes(20)
-    uptime.record_outage = lambda *_: None
+    timing.credit_outages = lambda _: None
     RelayConnection.send = forgetful
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

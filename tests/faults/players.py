@@ -27,6 +27,9 @@ class Table(threading.Thread):
         self.sent_twice = 0
         self.complaints = []
         self.poison_next_turn = False
+        self.may_move = threading.Event()
+        self.may_move.set()
+        self.thinking = False
         self.resting = False
         """The players send what they have written, and take no more turns."""
         self.abandoned = False
@@ -55,7 +58,10 @@ class Table(threading.Thread):
             self._seen += 1
             if letter.game == self.game and letter.kind == "your-turn" and letter.turn > self.turn:
                 self._letter, self.turn = letter, letter.turn
+                self.thinking = not self.may_move.is_set()
                 time.sleep(self._random.uniform(*_THINKING))
+                self.may_move.wait()
+                self.thinking = False
                 self._notes += 1
                 place, attack = self._choose(letter.view)
                 if self.poison_next_turn:

@@ -8,7 +8,7 @@ from sqlmodel import col, func, select
 
 from pbem.service.proof import verify_game
 from pbem.store.tables import QUEUED, WAITING, EventRow, Game, Letter, Mail
-from tests.faults.rig import PATIENCE, Stuck
+from tests.faults.daemons import PATIENCE, Stuck
 
 
 class Outcome:

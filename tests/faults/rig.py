@@ -4,81 +4,23 @@ import json
 import os
 import random
 import shutil
-import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from pbem.service.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
 from pbem.service.transaction import working
 from pbem.settings import load_settings
+from tests.faults.daemons import PATIENCE, Daemon, Stuck
 from tests.faults.launcher import CLOCK, SABOTAGE
 from tests.faults.players import Table
-from tests.support.letters import SERVER
-from tests.support.programs import free_port, is_listening, open_folder, wait_until
+from tests.support.programs import open_folder, wait_until
 from tests.support.sink import Sink
-from tests.support.world import HOST, PLAYERS, position
+from tests.support.world import PLAYERS, position
 
 TURN_SECONDS = 10
-PATIENCE = 90
-_ROOT = Path(__file__).parents[2]
-_SETTINGS = """
-address = "{address}"
-host_address = "{host}"
-database = "{database}"
-[listen]
-port = {port}
-[relay]
-host = "127.0.0.1"
-port = {relay}
-security = "none"
-# Longer than the harness's patience, so that a stall which holds up other games is seen.
-timeout_seconds = 600
-"""
-
-
-class Stuck(Exception):
-    """Something that the server must do did not happen."""
-
-
-class Daemon:
-    def __init__(self, folder, number, database, relay):
-        self.port = free_port()
-        self.settings, self.log = folder / f"pbem-{number}.toml", folder / f"pbem-{number}.log"
-        values = {"address": SERVER, "host": HOST, "database": database, "relay": relay}
-        self.settings.write_text(_SETTINGS.format(port=self.port, **values))
-        self.process = None
-        self.rigged = False
-
-    def start(self):
-        real = ["pbem", "--config", self.settings, "serve"]
-        arguments = ["tests.faults.launcher", self.settings] if self.rigged else real
-        with self.log.open("ab") as log:
-            command = [sys.executable, "-m", *arguments]
-            self.process = subprocess.Popen(command, cwd=_ROOT, stdout=log, stderr=log)
-
-    def is_up(self):
-        self._check_alive()
-        return is_listening(self.port)
-
-    def kill(self):
-        self._check_alive()
-        self.process.kill()
-        self.process.wait()
-
-    def stop(self):
-        self._check_alive()
-        self.process.send_signal(signal.SIGTERM)
-        if status := self.process.wait(PATIENCE):
-            raise Stuck(f"a daemon that was asked to stop ended with status {status}")
-
-    def _check_alive(self):
-        if self.process.poll() is not None:
-            raise Stuck(f"a daemon ended by itself: {self.log.read_text()[-2000:]}")
 
 
 class Rig:
@@ -137,12 +79,6 @@ class Rig:
         except AssertionError:
             raise Stuck(otherwise) from None
 
-    def command(self, *arguments):
-        command = [sys.executable, "-m", "pbem", "--config", self.daemons[0].settings, *arguments]
-        done = subprocess.run(command, cwd=_ROOT, capture_output=True, text=True, timeout=PATIENCE)
-        if done.returncode:
-            raise Stuck(f"pbem {' '.join(arguments)} failed: {done.stderr}")
-
     def logs(self):
         return "".join(daemon.log.read_text(errors="replace") for daemon in self.daemons)
 
@@ -152,7 +88,7 @@ class Rig:
         for daemon in self.daemons:
             if daemon.process:
                 daemon.process.kill()
-                daemon.process.wait()
+                daemon.process.join()
         self.server.close()
 
 
