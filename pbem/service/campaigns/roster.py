@@ -111,8 +111,8 @@ def _heading_and_body(rows: list[Row], column: int) -> tuple[Row, list[Row]]:
 
     for index, row in enumerate(rows[:-1]):
         if is_heading(row) and not is_heading(rows[index + 1]):
-            above = [other for other in rows[:index] if _is_address(other.cell(column))]
-            if len(above) < 2:
+            addresses_above = sum(_is_address(other.cell(column)) for other in rows[:index])
+            if addresses_above < 2:
                 return row, rows[index + 1 :]
     # A first row whose address is mistyped must not pass for a heading.
     first = next(n for n, row in enumerate(rows) if re.search(r"@|\w\.\w", row.cell(column)))
@@ -153,7 +153,8 @@ def _name_columns(path: Path, heading: Row, body: Sequence[Row], address: int) -
     # Beside a column for one half of the name, a plain "name" is the other half.
     halves = (given or name) + (family or name) if given or family else []
     groups = [nickname, list(dict.fromkeys(halves)), name, player]
-    if any(groups):
+    # An empty column of names is no reason to take the towns.
+    if any(groups) or "name" in map(_key, heading.cells):
         return groups
     likely = [n for n in worded if "name" in _key(heading.cell(n))] or worded
     distinct = [n for n in likely if len({row.cell(n) for row in body} - {""}) == len(body)]

@@ -43,7 +43,7 @@ def start_round(work: Work, campaign: Campaign) -> bool:
                 game_id=sitting.game.id, campaign_id=campaign.id, round=campaign.round, seated=table
             )
         )
-        sitting.announce("campaign-round", **facts)
+        sitting.announce("campaign-round", needed=True, but=None, **facts)
         _carry_over(holidays, sitting)
     for _, person in players.values():
         draft = Draft(campaign_id=campaign.id)

@@ -17,7 +17,7 @@ Amount = Annotated[float, Field(ge=0, le=1_000_000)]
 
 
 class Points(Section):
-    places: list[Amount] = Field([10, 6, 4, 3, 2, 1], min_length=1, max_length=6)
+    places: list[Amount] = Field(default=[10, 6, 4, 3, 2, 1], min_length=1, max_length=6)
     missed_turn: Amount = 1
     """Taken off that game's points, down to nothing."""
 

@@ -7,6 +7,7 @@ from pbem.errors import UserError
 from pbem.mail.verdict import Verdict
 from pbem.service.campaigns.hosting import changing
 from pbem.service.campaigns.members import add_members, remove_member
+from pbem.service.privacy.erasing import erase_person
 from pbem.store.tables import Letter
 from tests.support.campaigns import QUICK, THREES, draw, found, seated, shown, statuses
 from tests.support.letters import address_of, compose
@@ -113,6 +114,16 @@ def test_turning_mail_back_on_does_not_put_someone_at_a_table(world):
     assert sorted(seated(world, "league-2a")) == ["Ada", "Bob"]
     world.send("Cy", "sit in")
     assert statuses(world)["Cy"] == "playing"
+
+
+def test_an_erased_member_leaves_points_but_no_name(world):
+    found(world, 4)
+    draw(world, "league-1a")
+    erase_person(world.server, address_of("Dee"))
+    world.run()
+    assert "dee" not in str(shown(world)).lower()
+    assert [row["points"] for row in shown(world)["standings"]] == [5.75] * 4
+    assert "Dee" not in world.ask("Ada", "standings").text
 
 
 def test_an_order_is_for_the_campaign_of_the_letter_that_it_answers(world):

@@ -32,6 +32,11 @@ def test_every_way_of_saving_gives_the_same_people(tmp_path, text, encoding):
     assert read(tmp_path, text, encoding) == PEOPLE
 
 
+def test_without_a_name_the_address_gives_one(tmp_path):
+    people = read(tmp_path, "Name,Town,Email\n,Rome,ada@example.org")
+    assert people == [("ada", "ada@example.org")]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -27,6 +27,7 @@ def test_the_mail_that_ends_a_game_writes_to_its_players_and_the_sweep_to_the_re
     before = len(world.rows(Letter))
     intake.apply_waiting_mail(world.server)
     assert [letter.kind for letter in world.rows(Letter)[before:]] == ["game-over"] * 3
+    assert sweep.pending(world.server)[0]
     letters = world.run()
     assert sorted(kinds(letters).values()) == ["game-over"] * 3 + ["standings"] * 4
     for letter in letters:

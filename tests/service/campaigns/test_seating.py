@@ -66,4 +66,5 @@ def test_nobody_has_a_second_bye_before_all_have_had_one():
 
 def test_a_newcomer_does_not_get_the_bye():
     past = season(4, 2, 2, 3)
-    assert all(9 in sum(draw_tables([0, 1, 2, 3, 9], 2, 2, past, seed), []) for seed in "abcdef")
+    for seed in "abcdef":
+        assert any(9 in table for table in draw_tables([0, 1, 2, 3, 9], 2, 2, past, seed))
