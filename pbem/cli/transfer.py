@@ -39,8 +39,13 @@ def _export(args: argparse.Namespace) -> None:
     by_suffix = args.output and args.output.suffix.lower() in (".html", ".htm")
     as_page = args.format == "html" if args.format else by_suffix
     with open_server(args) as server, looking(server) as work:
-        sitting = work.look_at(args.name)
-        record = record_of(sitting, public=bool(args.public or as_page))
+        try:
+            sitting = work.look_at(args.name)
+            record = record_of(sitting, public=bool(args.public or as_page))
+        except ValueError:
+            raise UserError(
+                f"The stored game is damaged. See where with: pbem game verify {args.name}"
+            ) from None
     if as_page:
         from pbem.replay import replay_page
 

@@ -19,9 +19,11 @@ def check_record(record: Record, heads: Sequence[str] = ()) -> tuple[Finding, St
         record.length,
     )
     finding, state = audit(evidence, heads)
-    if finding.ok and state.sides and state.players != len(record.players):
+    if not (finding.ok and state.sides):
+        return finding, state
+    if state.players != len(record.players):
         finding.problem = f"the game has {state.players} players, not {len(record.players)}"
-    if finding.ok and (state.stage == "over") != (record.finished_at is not None):
+    elif (state.stage == "over") != (record.finished_at is not None):
         finding.problem = "the record's heading and its events disagree on whether the game is over"
     return finding, state
 

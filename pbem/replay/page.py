@@ -87,8 +87,7 @@ def _step(step: Step, board: Map, names: list[str], words: Any) -> dict[str, Any
         lines = [describe(event, names) for event in events]
     if first["type"] == "draw":
         lines = [words.draw(first, names, events[-1].get("figure"))]
-    if first.get("reason"):
-        lines.append(words.reason(first["reason"]))
+    lines += [words.reason(event["reason"]) for event in events if event["reason"]]
     shown = {
         "kind": first["type"],
         "title": clean(words.title(step, names)),

@@ -18,7 +18,9 @@ _JOINED = {
     "place": ("place",),
     "roll": ("roll", "conquer", "advance"),
     "draw": ("card",),
-    "ruling": ("rollback", "amend", "hand-size", "hand"),
+    "rollback": ("ruling",),
+    "amend": ("amend", "hand-size", "hand", "ruling"),
+    "hand-size": ("hand-size", "hand", "ruling"),
 }
 
 

@@ -68,7 +68,7 @@ def _verified(record: Record) -> tuple[Finding, State]:
             f"The record fails verification{where}: {finding.problem}. Nothing was imported. "
             "Export the game again."
         )
-    if state.stage == "new":
+    if not state.sides:
         raise UserError("That game had not started, so there is nothing to import. Create it anew.")
     if state.stage != "over" and (record.scope == "public" or any(e.leaf for e in record.events)):
         raise UserError(

@@ -37,6 +37,8 @@ class KeyLedger:
         self._seen: set[str] = set()
         self._turn: dict[int, str] = {}
         """Seat -> the commitment of its key, until that is shown."""
+        self._spare: set[str] = set()
+        """The commitments of keys that the game's end left unused. They need not be shown."""
         self._sealed: list[str] = []
         """The commitments of the game keys that are not shown yet. The last is in force."""
         self._unchecked: dict[str, Counter[str]] = {}
@@ -54,7 +56,8 @@ class KeyLedger:
             require(fits, "the key does not fit its commitment")
         match kind:
             case "commit":
-                require(event["seat"] not in self._turn, "the key before this one was never shown")
+                before = self._turn.get(event["seat"])
+                require(before in (None, *self._spare), "the key before this one was never shown")
                 self._turn[event["seat"]] = commitment
             case "reveal":
                 self._reveal(event["seat"], commitment)
@@ -81,6 +84,7 @@ class KeyLedger:
     def _finish(self, state: State) -> None:
         used = any(state.sides[seat].rolls for seat in self._turn)
         require(not used, "the game ends with a used key that was never shown")
+        self._spare = set(self._turn.values())
 
     def _key(self, commitment: str, kind: str) -> bytes | None:
         if commitment not in self._keys:
@@ -89,6 +93,7 @@ class KeyLedger:
 
     def _roll(self, event: Event) -> None:
         require(event["seat"] in self._turn, "it was rolled with a key that had been shown")
+        self._spare.discard(self._turn[event["seat"]])
         if key := self._key(self._turn[event["seat"]], "roll"):
             dice = event["attack"] + event["defence"]
             true = faces(key, event["n"], event["salt"], len(dice))

@@ -23,6 +23,8 @@ class Moment:
     """The last event that could be read."""
     owed: bool
     """Whether the event before made this one necessary."""
+    ruled: bool
+    """Whether it is part of a ruling."""
     blind: bool
     """Whether the secret events are missing, and with them the hands and standing orders."""
 
@@ -315,3 +317,5 @@ def _finish(moment: Moment, event: Event) -> None:
         _expect(event, winners=[seat for seat in size if size[seat] == max(size.values())])
     else:
         require(not moment.owed, "the game was won on the board")
+        possible = {"draw": winners, "abandoned": not winners, "ruling": moment.ruled}
+        require(possible.get(event["ending"]), "a game cannot end in that way here")

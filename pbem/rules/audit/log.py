@@ -139,12 +139,13 @@ class _Walk:
         require(not (self.blind and "seen_by" in event), "it is open, while other secrets are not")
         kind, owed = event["type"], event["type"] in self.due
         # A game's last key is shown just before it finishes, whatever else was due.
-        parting = kind == "reveal" and self.kinds[index + 1 : index + 2] == ["finish"]
+        ending = "finish" in self.due or self.kinds[index + 1 : index + 2] == ["finish"]
+        parting = kind == "reveal" and ending
         by_ruling = not self.due and self.ruled[index]
         require(owed or parting or by_ruling or self._is_open_to(kind), self._out_of_place(kind))
         turns = [state.turn + (kind == "turn"), event.get("to_turn")]
         require(event["turn"] in turns, f"it names turn {event['turn']}, not turn {turns[0]}")
-        check_legal(Moment(state, self.previous, owed, self.blind), event)
+        check_legal(Moment(state, self.previous, owed, by_ruling, self.blind), event)
         self.keys.follow(state, event)
         if kind == "rollback":
             self._roll_back(event)

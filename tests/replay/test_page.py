@@ -1,0 +1,121 @@
+"""The replay page, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from pbem.maps.loading import shipped_maps
+from tests.support.browser import chromium, page  # noqa: F401
+from tests.support.hosting import host  # noqa: F401
+from tests.support.world import position
+
+# ruff: noqa: F811
+HOSTILE = "</script><img src=x>Zoë"
+
+
+@pytest.fixture
+def replay(world, host, page):
+    """Exports the game and opens it. The page may ask for nothing else, and log no error."""
+    trouble = []
+    page.on("request", lambda r: r.url.endswith("replay.html") or trouble.append(r.url))
+    page.on("console", lambda message: trouble.append(message.text))
+
+    def open_page():
+        host("game", "export", "friday", "-o", "replay.html")
+        page.goto((world.folder / "replay.html").as_uri())
+        return page
+
+    yield open_page
+    assert trouble == []
+
+
+def on_the_map(page):
+    return set(page.locator("#badges title").all_text_contents())
+
+
+def in_the_game(shown):
+    return {f"{name}: {t['owner']}, {t['armies']}" for name, t in shown["territories"].items()}
+
+
+def test_every_control_steps_through_a_whole_game(world, host, replay):
+    world.create(players=["Ada"], bots=["Hal"], rules="classic-two")
+    end, page = world.play_out(), replay()
+    title = page.locator("#title")
+    assert title.inner_text() == "Set-up" and on_the_map(page) == set()
+    page.keyboard.press("End")
+    assert on_the_map(page) == in_the_game(end)
+    assert f"{end['winner']} won the game." in page.inner_text("#lines")
+    page.keyboard.press("Home")
+    for _ in range(3):
+        page.click("#turn-next")
+    third = host("game", "show", "friday", "--turn", "3", "--json")
+    assert title.inner_text() == f"Turn 3: {third['to_move'][0]}"
+    assert on_the_map(page) == in_the_game(third)
+    place = int(page.input_value("#slider"))
+    page.click("#next")
+    page.keyboard.press("ArrowRight")
+    page.click("#back")
+    assert int(page.input_value("#slider")) == place + 1
+    page.locator("#slider").fill(str(place))
+    assert on_the_map(page) == in_the_game(third)
+
+    assert page.locator("#armies polyline").count() == 3
+    page.click("#territories", position={"x": 5, "y": 50})
+    assert title.inner_text() == "Set-up"
+    page.locator("#slider").fill(str(int(page.get_attribute("#slider", "max")) - 3))
+    for _ in range(3):
+        page.click("#speed")
+    page.keyboard.press("Space")
+    expect(title).to_have_text("The end")
+    expect(page.locator("#play")).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_battle_shows_its_dice_and_a_live_game_no_cards(game, host, replay):
+    game.send("Ada", "place 8 Ukraine\nattack Ukraine > Ural\nend")
+    page = replay()
+    page.keyboard.press("End")
+    page.keyboard.press("ArrowLeft")
+    assert page.inner_text("#lines") == "Ada drew a card."
+    page.keyboard.press("ArrowLeft")
+    assert "Ada took Ural from Bob" in page.inner_text("#lines")
+    assert [row.get_attribute("aria-label") for row in page.locator("#dice svg").all()] == [
+        f"{' '.join(sorted(map(str, roll['attack']), reverse=True))} against {roll['defence'][0]}"
+        for roll in game.history("roll")
+    ]
+    figure = game.history("card")[0]["figure"]
+    assert figure not in page.content() and "players.test" not in page.content()
+    host("game", "end", "friday", "--winner", "Ada", "--reason", "Agreed.", "--yes")
+    assert f"Ada drew a card: {figure}." in replay().content()
+
+
+def test_a_rollback_is_shown_and_users_text_stays_text(world, host, replay):
+    board = position()
+    board["players"][2]["name"] = HOSTILE
+    for held in board["territories"].values():
+        held["owner"] = HOSTILE if held["owner"] == "Cy" else held["owner"]
+    world.create(players=["Ada", "Bob"], bots=[HOSTILE], position=board)
+    world.send("Ada", "place 8 Ukraine\nattack Ukraine > Ural\nend")
+    host("game", "rollback", "friday", "--to-turn", "1", "--reason", f"<!-- {HOSTILE}", "--yes")
+    page = replay()
+    page.keyboard.press("End")
+    assert on_the_map(page) == in_the_game(world.show())
+    assert f"“<!-- {HOSTILE}”" in page.inner_text("#lines")
+    assert HOSTILE in page.inner_text("header") and page.locator("img").count() == 0
+    assert "took Ural" not in page.content()
+
+
+@pytest.mark.parametrize("name", shipped_maps())
+def test_it_fits_a_phone(world, page, replay, name):
+    world.create(players=["Ada"], bots=["W" * 30], rules="dealt", map=name)
+    world.play("Ada")
+    page.set_viewport_size({"width": 320, "height": 640})
+    replay().keyboard.press("End")
+    assert on_the_map(page) == in_the_game(world.show())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    for button in page.locator("nav button").all():
+        box = button.bounding_box()
+        assert min(box["width"], box["height"]) >= 44 and box["y"] + box["height"] <= 640
+
+
+def test_a_game_that_has_not_started_has_no_replay(world, host):
+    world.create(invite=True)
+    assert "has not started" in host("game", "export", "friday", "--html", status=1)

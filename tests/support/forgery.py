@@ -1,0 +1,49 @@
+"""What a dishonest host could do to a log."""
+
+import json
+
+from sqlmodel import delete
+
+from pbem.rules.chain import EMPTY_HEAD, extended, leaf_of, stored_bytes
+from pbem.rules.events import replay
+from pbem.service.sitting import Sitting, Work, find_game
+from pbem.store.event_log import append_events
+from pbem.store.tables import EventRow
+
+
+def index_of(events, kind, skip=0):
+    return [n for n, event in enumerate(events) if event["type"] == kind][skip]
+
+
+def another_die_with_the_same_result(events):
+    """Swap two of an attacker's dice, which changes nothing on the board. Returns the index."""
+    index = next(n for n, e in enumerate(events) if len(set(e.get("attack", ()))) > 1)
+    dice = events[index]["attack"]
+    events[index]["attack"] = dice[1:] + dice[:1]
+    return index
+
+
+def rewrite(server, change, name="friday"):
+    """Change the events, then make the chain and the stored state agree with them."""
+    with server.database.write() as session:
+        sitting = Sitting(Work(server, session), game := find_game(session, name))
+        events = sitting.events_from()
+        result = change(events)
+        session.exec(delete(EventRow).where(EventRow.game_id == game.id))
+        game.head, game.length = EMPTY_HEAD, 0
+        append_events(session, game, events, server.now(), server.random_bytes)
+        game.state = json.dumps(replay(sitting.state.map, sitting.state.options, events).to_json())
+    return result
+
+
+def rechain(record):
+    """Recompute the chain of a record's JSON, in place."""
+    head = EMPTY_HEAD
+    for entry in record["events"]:
+        if "leaf" in entry:
+            leaf = bytes.fromhex(entry["leaf"])
+        else:
+            leaf = leaf_of(bytes.fromhex(entry["nonce"]), stored_bytes(entry["event"]))
+        head = extended(head, leaf)
+        entry["link"] = head[:8].hex()
+    record.update(head=head.hex(), length=len(record["events"]))
