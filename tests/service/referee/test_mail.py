@@ -73,7 +73,7 @@ def parked(game, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(replies, "answer", lambda *_: 1 / 0)
         game.send("Ada", "place 8 Ukraine")
-        game.wait("3d")
+        game.wait("5h1m")
         yield patch
 
 
