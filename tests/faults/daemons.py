@@ -28,7 +28,9 @@ timeout_seconds = 600
 """
 # Each process is forked from one that has done the imports, which are most of a start's cost.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(["tests.faults.harness", "pbem.letters.writer"])
+_PROCESSES.set_forkserver_preload(
+    ["tests.faults.rig", "tests.faults.proofs", "tests.support.postgres", "pbem.letters.writer"]
+)
 
 
 class Stuck(Exception):

@@ -58,10 +58,11 @@ class Table(threading.Thread):
             self._seen += 1
             if letter.game == self.game and letter.kind == "your-turn" and letter.turn > self.turn:
                 self._letter, self.turn = letter, letter.turn
-                self.thinking = not self.may_move.is_set()
                 time.sleep(self._random.uniform(*_THINKING))
-                self.may_move.wait()
-                self.thinking = False
+                if not self.may_move.is_set():
+                    self.thinking = True
+                    self.may_move.wait()
+                    self.thinking = False
                 self._notes += 1
                 place, attack = self._choose(letter.view)
                 if self.poison_next_turn:
