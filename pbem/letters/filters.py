@@ -43,7 +43,7 @@ def when(moment: datetime, zone: bool = True) -> str:
 
 def duration(seconds: float) -> str:
     """`1 day 12 hours`: the largest unit, and the one after it."""
-    left = max(0, round(seconds))
+    left = max(0, round(seconds) if seconds < 3600 else round(seconds / 60) * 60)
     first = next((at for at, (_, size) in enumerate(_UNITS) if left >= size), len(_UNITS) - 1)
     parts: list[str] = []
     for unit, size in _UNITS[first : first + 2]:

@@ -34,3 +34,7 @@ def test_count_and_series():
     assert (count(1, "army", "armies"), count(3, "army", "armies")) == ("1 army", "3 armies")
     assert count(0, "card") == "0 cards"
     assert [series("ABC"[:size]) for size in range(4)] == ["", "A", "A and B", "A, B and C"]
+
+
+def test_a_few_seconds_short_of_a_day_is_a_day():
+    assert duration(86398) == "1 day"
