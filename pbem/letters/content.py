@@ -52,7 +52,7 @@ class Reason:
 class AnswerLine:
     number: int
     text: str
-    outcome: Literal["ran", "reduced", "skipped", "ignored", "error", "fine", "queued"]
+    outcome: Literal["ran", "reduced", "skipped", "ignored", "error", "fine", "queued", "asked"]
     """`fine` is an order that did not run, through no fault of its own."""
     reason: Reason | None = None
     understood: str = ""

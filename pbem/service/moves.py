@@ -17,7 +17,7 @@ from pbem.rules.turn import begin_turn
 from pbem.service.sitting import Sitting, number_of
 from pbem.store.tables import Seat
 
-Outcome = Literal["ran", "reduced", "skipped", "ignored", "fine", "queued"]
+Outcome = Literal["ran", "reduced", "skipped", "ignored", "fine", "queued", "asked"]
 
 
 @dataclass
@@ -31,6 +31,11 @@ class Examination:
     """The board orders as they would run, corrected if need be. None if no correction is known."""
     sources: list[int] = field(default_factory=list)
     """The line of each board order."""
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    """Of the other orders, where they did not simply run."""
+
+    def set_outcome(self, order: Order, outcome: Outcome) -> None:
+        self.outcomes |= {n: outcome for n, line in enumerate(self.lines) if order in line.orders}
 
     def excuse_illegal_orders(self) -> None:
         """For queued orders: the board will have changed by then, so its faults only warn."""
@@ -56,7 +61,7 @@ class Examination:
             return replace(plain, outcome=outcome, reason=reason)
         if outcome == "queued" and index not in self.sources:
             outcome = "ran"
-        return plain if line.is_chat else replace(plain, outcome=outcome)
+        return plain if line.is_chat else replace(plain, outcome=self.outcomes.get(index, outcome))
 
 
 def read_lines(sitting: Sitting | None, text: str) -> Sequence[Line]:

@@ -26,7 +26,7 @@ def answer(reply: Reply, registered: Sequence[str]) -> str:
     """Returns the mail's outcome."""
     person, mail = reply.person, reply.mail
     lines = _with_yes_spelt_out(reply, moves.read_lines(reply.maybe_sitting, reply.incoming.text))
-    orders = [order for line in lines for order in line.orders]
+    reply.orders = orders = [order for line in lines for order in line.orders]
     if person.standing in ("unsubscribed", "erased") and JOIN not in orders:
         return "unsubscribed"
     if not allowance.within_hourly_limit(reply):
@@ -71,7 +71,7 @@ def _with_yes_spelt_out(reply: Reply, lines: Sequence[Line]) -> Sequence[Line]:
     first = next((n for n, line in enumerate(lines) if YES in line.orders), None)
     if first is None or letter is None:
         return lines
-    if letter.kind == "invitation":
+    if letter.kind == "invitation" or (_is_invited(reply) and not letter.confirms):
         proposed: Sequence[Line] = [replace(lines[first], orders=(JOIN,))]
     elif letter.proposal is None or _has_lapsed(reply):
         return lines
@@ -82,6 +82,13 @@ def _with_yes_spelt_out(reply: Reply, lines: Sequence[Line]) -> Sequence[Line]:
             reply.confirmed = tuple(order for line in proposed for order in line.orders)
     rest = [line for line in lines[first:] if YES not in line.orders]
     return [*lines[:first], *proposed, *rest]
+
+
+def _is_invited(reply: Reply) -> bool:
+    seat = reply.maybe_seat
+    if seat is None or seat.joined or seat.role == "vacant":
+        return False
+    return reply.sitting.game.status != "finished"
 
 
 def _has_lapsed(reply: Reply) -> bool:
@@ -95,7 +102,7 @@ def _return_from_absence(reply: Reply, orders: Sequence[Order]) -> bool:
     seat = reply.maybe_seat
     if not (seat and seat.role == "stand-in" and seat.joined):
         return False
-    if reply.sitting.game.status == "finished":
+    if reply.sitting.game.status == "finished" or seat.number not in reply.sitting.state.alive():
         return False
     # An unmarked auto-responder must not keep a seat alive for ever.
     if _LEAVING.intersection(orders) or not (orders or seat.missed_in_row < absence.MISSED_IN_ALL):
@@ -126,7 +133,12 @@ def _no_orders(reply: Reply, lines: Sequence[Line]) -> str:
     draft = reply.draft
     if not draft.notices:
         draft.kind = "rejected"
-        draft.tell(f"mail-{reply.incoming.refusal}" if reply.incoming.refusal else "no-orders")
+        if reply.incoming.refusal:
+            draft.tell(f"mail-{reply.incoming.refusal}")
+        elif reply.letter and reply.letter.confirms and reply.letter.proposal:
+            draft.tell("not-confirmed")
+        else:
+            draft.tell("join-first" if _is_invited(reply) else "no-orders")
     draft.answer, draft.shows_board = Answer(Examination(lines).report("ignored")), True
     return "no-orders"
 
@@ -134,9 +146,14 @@ def _no_orders(reply: Reply, lines: Sequence[Line]) -> str:
 def _carry_out(reply: Reply, lines: Sequence[Line]) -> str:
     meant = [order for line in lines for order in moves.likely_orders(line)]
     checking, queueing = CHECK in meant, QUEUE in meant
-    if all(order == YES for order in meant) and not _has_mistakes(lines):
-        reply.draft.tell("nothing-to-accept")
-        return _reject(reply, Examination(lines, dict.fromkeys(range(len(lines)))), offer=False)
+    # The other lines were meant to follow the proposal, so they must not run without it.
+    lapsed = YES in reply.orders and reply.letter is not None and reply.letter.proposal is not None
+    if lapsed or (all(order == YES for order in meant) and not _has_mistakes(lines)):
+        votes = {seat.vote for seat in reply.maybe_sitting.humans} if reply.maybe_sitting else ()
+        reply.draft.tell("nothing-to-accept", votes=sorted(filter(None, votes)))
+        exam = moves.examine(lines, None, None)
+        exam.errors |= {n: None for n, line in enumerate(lines) if YES in line.orders}
+        return _reject(reply, exam, offer=False)
     state, obstacle = _board_for(reply, meant, checking, queueing)
     exam = moves.examine(lines, state, reply.maybe_seat.number if reply.maybe_seat else None)
     if queueing and not obstacle:
@@ -188,14 +205,11 @@ def _check_requests(reply: Reply, exam: Examination) -> bool:
     for index, line in enumerate(exam.lines):
         for order in line.orders:
             handler = handler_for(order)
-            try:
-                for check in handler.checks if handler else ():
-                    check(reply, order)
-            except Refused as refusal:
+            if handler and (refusal := handler.refusal(reply, order)):
                 refused = True
                 exam.errors.setdefault(index, None)
-                if refusal.notice not in reply.draft.notices:
-                    reply.draft.notices.append(refusal.notice)
+                if refusal not in reply.draft.notices:
+                    reply.draft.notices.append(refusal)
     return refused
 
 
@@ -241,12 +255,8 @@ def _report_check(reply: Reply, exam: Examination, state: State | None) -> str:
 
 def _run(reply: Reply, exam: Examination, queueing: bool) -> str:
     draft = reply.draft
-    orders = dict.fromkeys(order for line in exam.lines for order in line.orders)
-    requests = [(handler, order) for order in orders if (handler := handler_for(order))]
     draft.answer = Answer()
-    for handler, order in requests:
-        if not handler.late:
-            handler.run(reply, order)
+    _run_requests(reply, exam, late=False)
     if exam.board and queueing:
         reply.seat.queued = "\n".join(map(write_order, exam.board))
         reply.seat.queued_salt = reply.salt
@@ -254,11 +264,27 @@ def _run(reply: Reply, exam: Examination, queueing: bool) -> str:
     elif exam.board:
         moves.run_board_orders(reply.sitting, reply.seat, exam, reply.salt)
         draft.kind = "result"
-    for handler, order in requests:
-        if handler.late:
-            handler.run(reply, order)
+    _run_requests(reply, exam, late=True)
+    exam.set_outcome(YES, "ignored")
     draft.answer = Answer(exam.report("queued" if queueing else "ran"))
     return "queued" if queueing else "ran"
+
+
+def _run_requests(reply: Reply, exam: Examination, late: bool) -> None:
+    orders = dict.fromkeys(order for line in exam.lines for order in line.orders)
+    for order in sorted(orders, key=lambda order: order != JOIN):
+        handler = handler_for(order)
+        if handler is None or handler.late != late:
+            continue
+        # Checked again, since what has run so far may have changed the game.
+        if refusal := handler.refusal(reply, order):
+            reply.draft.notices.append(refusal)
+            exam.set_outcome(order, "skipped")
+            continue
+        asked = len(reply.draft.proposal)
+        handler.run(reply, order)
+        if len(reply.draft.proposal) > asked:
+            exam.set_outcome(order, "asked")
 
 
 def _warn_of_copies(reply: Reply, registered: Sequence[str]) -> None:

@@ -1,6 +1,6 @@
 """A player's mail while it is being answered, and the table of what each order does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -38,6 +38,8 @@ class Reply:
     accepts_proposal: bool = False
     confirmed: tuple[Order, ...] = ()
     """The orders that a `yes` in this mail confirms."""
+    orders: Sequence[Order] = ()
+    """All that the mail holds, for an order that depends on its company."""
     draft: Draft = field(init=False)
 
     def __post_init__(self) -> None:
@@ -78,10 +80,12 @@ class Reply:
         """Answer from another game, so that the next reply goes there."""
         if self.maybe_sitting and self.maybe_seat:
             del self.maybe_sitting.drafts[self.maybe_seat.id]
-        self.maybe_sitting = sitting
-        theirs = (seat for seat in sitting.seats if seat.person_id == self.person.id)
-        self.maybe_seat = min(theirs, key=lambda seat: seat.number is None)
+        self.maybe_sitting, self.maybe_seat = sitting, self.seat_in(sitting)
         self.open_answer()
+
+    def seat_in(self, sitting: Sitting) -> Seat:
+        theirs = (seat for seat in sitting.seats if seat.person_id == self.person.id)
+        return min(theirs, key=lambda seat: seat.number is None)
 
     def is_confirmed(self, order: Order, question: str, /, **facts: Any) -> bool:
         """Whether the player has said yes to this order. If not, the answer asks them to."""
@@ -103,6 +107,14 @@ class Handler:
     """Each may raise Refused. All of a mail's checks pass before anything in it runs."""
     late: bool
     """It runs after the mail's board orders, and after the other orders."""
+
+    def refusal(self, reply: Reply, order: Order) -> Notice | None:
+        try:
+            for check in self.checks:
+                check(reply, order)
+        except Refused as refused:
+            return refused.notice
+        return None
 
 
 _HANDLERS: dict[object, Handler] = {}
@@ -139,6 +151,12 @@ def seated(reply: Reply, _: object = None) -> None:
 def started(reply: Reply, _: object = None) -> None:
     if reply.sitting.state.stage == "new":
         raise Refused("not-started" if reply.sitting.game.status == "inviting" else "cancelled")
+
+
+def unfinished(reply: Reply, _: object = None) -> None:
+    if reply.sitting.game.status == "finished":
+        started(reply)
+        raise Refused("already-over")
 
 
 def a_player(reply: Reply, _: object = None) -> None:

@@ -18,7 +18,8 @@ OPEN_CASES_EACH = 5
 def _not_too_many(reply: Reply, _: DisputeOrder) -> None:
     mine = select(Dispute.id).where(Dispute.seat_id == reply.seat.id)
     unsettled = reply.work.session.exec(mine.where(col(Dispute.resolved_at).is_(None))).all()
-    if len(unsettled) >= OPEN_CASES_EACH:
+    adding = any(notice.code == "your-case" for notice in reply.draft.notices)
+    if len(unsettled) >= OPEN_CASES_EACH and not adding:
         raise Refused("too-many-cases", most=OPEN_CASES_EACH)
 
 

@@ -4,7 +4,7 @@ from pbem.orders.requests import Command
 from pbem.service import absence, lobby
 from pbem.service.handlers import campaigns
 from pbem.service.people import stop_mail
-from pbem.service.reply import Refused, Reply, handles, seated, still_playing
+from pbem.service.reply import Refused, Reply, handles, seated, still_playing, unfinished
 
 
 def _seat_is_open(reply: Reply, _: Command) -> None:
@@ -13,8 +13,7 @@ def _seat_is_open(reply: Reply, _: Command) -> None:
     if reply.maybe_sitting is None:
         return
     game, seat = reply.sitting.game, reply.seat
-    if game.status == "finished" and not seat.joined:
-        raise Refused("already-over")
+    unfinished(reply)
     # Until the game starts, someone who declined or was slow may still take their seat.
     if game.status != "inviting" or seat.number is None:
         seated(reply)
@@ -46,7 +45,8 @@ def _is_invited(reply: Reply, _: Command) -> None:
     if campaigns.is_about_a_campaign(reply):
         return
     seated(reply)
-    if reply.seat.joined and reply.sitting.game.status != "inviting":
+    unfinished(reply)
+    if reply.seat in reply.sitting.players and reply.seat.joined and reply.sitting.length:
         raise Refused("too-late-to-decline")
 
 
@@ -59,7 +59,13 @@ def decline(reply: Reply, order: Command) -> None:
     reply.draft.tell("declined")
 
 
-@handles("watch", seated)
+def _can_watch(reply: Reply, _: Command) -> None:
+    unfinished(reply)
+    if not reply.seat.joined and Command("join") not in reply.orders:
+        raise Refused("join-first")
+
+
+@handles("watch", seated, _can_watch)
 @handles("unwatch", seated)
 def watch(reply: Reply, order: Command) -> None:
     seat = reply.seat
@@ -68,7 +74,14 @@ def watch(reply: Reply, order: Command) -> None:
     reply.draft.tell("watching" if seat.watching else "not-watching", playing=playing)
 
 
-@handles("resign", still_playing, late=True)
+def _has_armies_to_give_up(reply: Reply, _: Command) -> None:
+    seated(reply)
+    unfinished(reply)
+    if reply.seat.number is None or not reply.seat.joined or not reply.sitting.length:
+        raise Refused("decline-instead")
+
+
+@handles("resign", _has_armies_to_give_up, still_playing, late=True)
 def resign(reply: Reply, order: Command) -> None:
     if reply.is_confirmed(order, "confirm-resign"):
         reply.draft.tell("resigned")

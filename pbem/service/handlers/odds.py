@@ -57,12 +57,8 @@ def _can_be_worked_out(reply: Reply, order: AttackOdds) -> None:
 @handles(AttackOdds, _can_be_worked_out, late=True)
 def attack(reply: Reply, order: AttackOdds) -> None:
     state = reply.sitting.state
-    try:
-        resolved = replace(order.attack, source=_source_of(reply, order))
-    except Refused as refused:  # this mail's own attacks have changed the board
-        reply.draft.notices.append(refused.notice)
-    else:
-        _tell_odds(reply, state.options, state.armies, resolved)
+    resolved = replace(order.attack, source=_source_of(reply, order))
+    _tell_odds(reply, state.options, state.armies, resolved)
 
 
 def tell_odds_of(reply: Reply, state: State, orders: Sequence[BoardOrder]) -> None:

@@ -7,12 +7,15 @@ from datetime import timedelta
 from pbem.errors import UserError
 from pbem.files import suggest
 from pbem.maps import shipped_maps
-from pbem.orders.requests import Command, NewGame, Replace
+from pbem.orders import Order
+from pbem.orders.requests import Command, NewGame, Replace, Say, Set, Show
 from pbem.presets import preset_names
 from pbem.service import absence, creation, lobby
 from pbem.service.creation import Entrant, Terms
 from pbem.service.people import may_organise
-from pbem.service.reply import Refused, Reply, a_player, handles, seated, started
+from pbem.service.posting import post_alone
+from pbem.service.reply import Refused, Reply, a_player, handles, seated, started, unfinished
+from pbem.service.sitting import Draft, Sitting
 from pbem.store.marks import within_cap
 
 GAMES_A_DAY = 20
@@ -67,16 +70,33 @@ def new_game(reply: Reply, order: NewGame) -> None:
 
 def _created(
     reply: Reply, name: str, terms: Terms, players: list[Entrant], spectators: list[Entrant]
-) -> None:
+) -> Sitting | None:
     work, organiser = reply.work, reply.person
     if not within_cap(work.session, f"games {organiser.id}", work.now, GAMES_A_DAY, _DAY):
         reply.draft.tell("enough-games", most=GAMES_A_DAY)
-        return
+        return None
     sitting = creation.create_game(
         work, name, terms, players, spectators=spectators, organiser=organiser
     )
-    reply.move_to(sitting)
-    reply.draft.tell("game-created", invited=[seat.name for seat in lobby.missing(sitting)])
+    invited = [seat.name for seat in lobby.missing(sitting)]
+    _draft_in(reply, sitting).tell("game-created", invited=invited)
+    return sitting
+
+
+def _draft_in(reply: Reply, sitting: Sitting) -> Draft:
+    """The answer moves to the new game, unless it has to report on the old one too."""
+    others = [order for order in reply.orders if not _fits_any_game(order)]
+    if len(others) <= 1:
+        reply.move_to(sitting)
+    draft = sitting.draft(reply.seat_in(sitting))
+    draft.personal = True
+    return draft
+
+
+def _fits_any_game(order: Order) -> bool:
+    if isinstance(order, Show):
+        return order.topic not in ("history", "record")
+    return isinstance(order, Say) or (isinstance(order, Set) and order.key != "address")
 
 
 def _returning(reply: Reply) -> list[Entrant]:
@@ -103,28 +123,28 @@ def rematch(reply: Reply, _: Command) -> None:
     work, old = reply.work, reply.sitting
     if old.game.rematch_id is None:
         name = creation.free_name(work.session, old.game.name)
-        _created(reply, name, creation.terms_of(old), _returning(reply), [])
-        old.game.rematch_id = reply.sitting.game.id if reply.sitting is not old else None
+        if created := _created(reply, name, creation.terms_of(old), _returning(reply), []):
+            old.game.rematch_id = created.game.id
         return
-    new = work.sit(old.game.rematch_id)
+    new, draft = work.sit(old.game.rematch_id), reply.draft
     if any(seat.person_id == reply.person.id for seat in new.players):
-        reply.move_to(new)
-        reply.draft.shows_board = True
+        draft, seat = _draft_in(reply, new), reply.seat_in(new)
+        draft.shows_board = True
         if new.game.status == "inviting":
-            reply.seat.joined, reply.seat.role = True, "player"
-    reply.draft.tell("rematch-exists", name=new.game.name)
+            seat.joined, seat.role = True, "player"
+    draft.tell("rematch-exists", name=new.game.name)
 
 
 def _is_organiser(reply: Reply, _: object) -> None:
     seated(reply)
-    game = reply.sitting.game
-    if game.organiser_id != reply.person.id:
+    if reply.sitting.game.organiser_id != reply.person.id:
         raise Refused("organiser-only")
-    if game.status == "finished":
-        raise Refused("already-over")
+    unfinished(reply)
 
 
 def _can_start(reply: Reply, _: Command) -> None:
+    if any(isinstance(order, Replace) for order in reply.orders):
+        raise Refused("newcomer-must-join")
     with _refusing():
         lobby.check_can_start(reply.sitting)
 
@@ -157,14 +177,14 @@ def _seat_is_free(reply: Reply, order: Replace) -> None:
 @handles(Replace, _is_organiser, _seat_is_free)
 def replace_player(reply: Reply, order: Replace) -> None:
     sitting = reply.sitting
-    try:
-        # Checked again, since an earlier line of this mail may have changed the seats.
-        _seat_is_free(reply, order)
-    except Refused as refused:
-        reply.draft.notices.append(refused.notice)
-        return
     seat = sitting.seat_named(order.player)
+    absentee = sitting.person(seat) if seat.role == "stand-in" and seat.joined else None
     absence.reseat(sitting, seat, order.name, order.address)
+    if absentee and absentee.id != seat.person_id:
+        # They were told that any reply would win the seat back, which is no longer so.
+        farewell = Draft()
+        farewell.tell("seat-given-away", game=sitting.game.name)
+        post_alone(reply.work, absentee, farewell)
     if sitting.game.status != "inviting":
         seat.role = "stand-in"
     lobby.invite(sitting, seat)

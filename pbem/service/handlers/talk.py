@@ -3,7 +3,7 @@
 import re
 
 from pbem.orders.limits import MAX_MESSAGE_LENGTH
-from pbem.orders.requests import Say
+from pbem.orders.requests import Command, Say
 from pbem.service.people import addresses_of
 from pbem.service.reply import Refused, Reply, a_player, handles
 from pbem.service.sitting import Sitting
@@ -29,7 +29,9 @@ def _is_listening(sitting: Sitting, seat: Seat) -> bool:
 
 
 def _may_talk(reply: Reply, order: Say) -> None:
-    a_player(reply)
+    # A greeting may come with the word that takes the seat, which runs first.
+    if reply.seat.number is None or Command("join") not in reply.orders:
+        a_player(reply)
     sitting = reply.sitting
     if sitting.game.talk == "none" or (order.to and sitting.game.talk == "public"):
         raise Refused("talk-is-off", talk=sitting.game.talk)
