@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlmodel import Session, col, select
 
@@ -10,12 +11,14 @@ from pbem.mail.reading import read_mail, without_attachments
 from pbem.service import bounces, replies, strangers, timing, tokens
 from pbem.service.alerts import alert_host
 from pbem.service.delays import NOTICEABLE
-from pbem.service.people import addresses_of
+from pbem.service.people import addresses_of, person_at
+from pbem.service.posting import post_alone
 from pbem.service.reply import Reply
 from pbem.service.server import Server
-from pbem.service.sitting import Work
+from pbem.service.sitting import Draft, Work
 from pbem.service.transaction import take_in_news, working
 from pbem.store.database import PASSING_FAULTS, cause_of
+from pbem.store.marks import within_cap
 from pbem.store.tables import WAITING, Game, Letter, Mail
 
 _OLDEST = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(1)
@@ -147,3 +150,29 @@ def _park(server: Server, mail_id: int, error: str) -> None:
             alert_host(work, f"parked {name}", "mail-parked", mail=mail_id, game=name, error=error)
     except Exception:
         log("alert failed", level=logging.ERROR, trace=True, mail=mail_id)
+    try:
+        with working(server) as work:
+            _reassure_sender(work, mail, game)
+    except Exception:
+        log("notice failed", level=logging.ERROR, trace=True, mail=mail_id)
+
+
+def _reassure_sender(work: Work, mail: Mail, game: Game | None) -> None:
+    """The letter belongs to no game, as the game may be what is broken."""
+    person = person_at(work.session, mail.sender)
+    if not (person and person.id == mail.person_id and person.standing == "active"):
+        return
+    if mail.purpose != "reply" or not _may_be_answered(work.server, mail):
+        return
+    if within_cap(work.session, f"parked notice {person.id}", work.now, 1, timedelta(days=1)):
+        draft = Draft(address=mail.sender, in_reply_to=mail.message_id)
+        draft.tell("your-mail-is-parked", game=game.name if game else None)
+        post_alone(work, person, draft)
+
+
+def _may_be_answered(server: Server, mail: Mail) -> bool:
+    try:
+        incoming = read_mail(mail.raw or b"", mail.envelope_from, server.settings.trusted_authserv)
+    except Exception:
+        return True  # reading it is what failed, and one letter a day can feed no loop
+    return not (incoming.automatic or incoming.bounce or incoming.dmarc_failed)
