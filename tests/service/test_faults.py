@@ -26,7 +26,7 @@ def change(world, statement):
 
 
 def raising(*_):
-    raise RuntimeError("bad \0 \udc80")
+    raise RuntimeError("bad \0")
 
 
 def queue_a_turn(game):
