@@ -97,6 +97,8 @@ def reseat(sitting: Sitting, seat: Seat, name: str, address: str) -> None:
         if other.number is None and other.person_id == person.id:
             other.role, other.watching = "vacant", False
     record_departure(sitting, seat)
+    if seat.person_id != person.id:
+        sitting.redirect_answers({s.number: s.number for s in sitting.players if s is not seat})
     fresh = Seat(
         id=seat.id,
         game_id=seat.game_id,

@@ -56,8 +56,10 @@ def start_without_the_missing(sitting: Sitting) -> None:
     check_can_start(sitting)
     for seat in missing(sitting):
         seat.number, seat.role = None, "vacant"
-    for number, seat in enumerate(sitting.players):
-        seat.number = number
+    new_numbers = {seat.number: number for number, seat in enumerate(sitting.players)}
+    for seat in sitting.players:
+        seat.number = new_numbers[seat.number]
+    sitting.redirect_answers(new_numbers)
 
 
 def cancel(sitting: Sitting) -> None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pbem.letters.content import Answer
 from pbem.orders import Line, Order, write_order
-from pbem.orders.requests import Command, Say
-from pbem.rules.orders import BoardOrder
+from pbem.orders.requests import AttackOdds, BattleOdds, Command, Say
+from pbem.rules.orders import BoardOrder, Claim
 from pbem.rules.state import State
-from pbem.service import absence, allowance, handlers, moves, tokens
+from pbem.service import absence, allowance, flow, handlers, moves, tokens
 from pbem.service.moves import Examination
 from pbem.service.reply import CONFIRMATION_LASTS, Refused, Reply, handler_for, still_playing
-from pbem.service.sitting import number_of
+from pbem.service.sitting import TO_NOBODY, number_of
 
 YES, CHECK, QUEUE, JOIN = Command("yes"), Command("check"), Command("queue"), Command("join")
 _LEAVING = {
@@ -108,6 +108,8 @@ def _return_from_absence(reply: Reply, orders: Sequence[Order]) -> bool:
     if _LEAVING.intersection(orders) or not (orders or seat.missed_in_row < absence.MISSED_IN_ALL):
         return False
     absence.take_back(reply.sitting, seat)
+    # If that woke the game, the stand-ins move first, or the answer would name the wrong mover.
+    flow.carry_on(reply.sitting)
     return True
 
 
@@ -118,12 +120,18 @@ def _answers_a_message(reply: Reply, lines: Sequence[Line]) -> bool:
     """
     if reply.letter is None or reply.letter.kind != "message" or allowance.is_muted(reply):
         return False
+    if reply.letter.answers_to == TO_NOBODY:
+        return False
     return bool(lines) and all(line.is_chat or line.orders == (YES,) for line in lines)
 
 
-def _relay(reply: Reply, lines: Sequence[Line]) -> str:
+def _who_spoke_in_private(reply: Reply) -> str | None:
     number = reply.letter.answers_to if reply.letter else None
-    to = None if number is None or number < 0 else reply.sitting.players[number].name
+    return None if number is None or number < 0 else reply.sitting.players[number].name
+
+
+def _relay(reply: Reply, lines: Sequence[Line]) -> str:
+    to = _who_spoke_in_private(reply)
     say = Say(handlers.talk.shortened("\n".join(line.text for line in lines)), to)
     ran = _carry_out(reply, [Line(1, write_order(say), (say,))]) == "ran"
     return "relayed" if ran else "rejected"
@@ -137,6 +145,8 @@ def _no_orders(reply: Reply, lines: Sequence[Line]) -> str:
             draft.tell(f"mail-{reply.incoming.refusal}")
         elif reply.letter and reply.letter.confirms and reply.letter.proposal:
             draft.tell("not-confirmed")
+        elif reply.letter and reply.letter.answers_to not in (None, TO_NOBODY):
+            draft.tell("no-orders-or-message", player=_who_spoke_in_private(reply))
         else:
             draft.tell("join-first" if _is_invited(reply) else "no-orders")
     draft.answer, draft.shows_board = Answer(Examination(lines).report("ignored")), True
@@ -183,7 +193,8 @@ def _board_for(
     sitting, number = reply.sitting, number_of(reply.seat)
     game, state = sitting.game, sitting.state
     to_move = number in state.to_move
-    if checking or (queueing and not (to_move and state.stage == "turn")):
+    claiming = state.stage != "turn" and any(isinstance(order, Claim) for order in meant)
+    if checking or (queueing and not claiming and not (to_move and state.stage == "turn")):
         unfit = queueing and state.stage != "turn"
         return None if unfit else moves.as_if_to_move(state, number), None
     if game.status == "paused" and not (game.paused_by == "vote" and Command("resume") in meant):
@@ -247,6 +258,9 @@ def _report_check(reply: Reply, exam: Examination, state: State | None) -> str:
     if state and exam.board:
         handlers.odds.tell_odds_of(reply, state, exam.board)
     orders = [order for line in exam.lines for order in line.orders]
+    for order in orders:
+        if isinstance(order, BattleOdds | AttackOdds) and (handler := handler_for(order)):
+            handler.run(reply, order)
     if state is None or state is reply.sitting.state or QUEUE in orders:
         draft.proposal = _proposal(exam)
     draft.answer = Answer(exam.report("fine"), draft.proposal, checked_only=True)

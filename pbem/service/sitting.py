@@ -1,7 +1,7 @@
 """A transaction's work in progress: the games that it has locked, and the letters that it owes."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -19,9 +19,11 @@ from pbem.service.clock import Clock, Timer
 from pbem.service.people import NEUTRAL
 from pbem.service.server import Server
 from pbem.store.event_log import append_events, load_events
-from pbem.store.tables import Game, Person, Seat
+from pbem.store.tables import Game, Letter, Person, Seat
 
 BEGINS_A_STINT = ("turn", "phase", "ask", "rollback")
+TO_ALL, TO_NOBODY = -1, -2
+"""Where plain words in reply to a message go, if not to a seat number."""
 
 
 @dataclass
@@ -199,6 +201,15 @@ class Sitting:
             if seat is not but:
                 self.draft(seat).tell(code, words, **facts)
                 self.draft(seat).needed |= needed
+
+    def redirect_answers(self, numbers: Mapping[int | None, int | None]) -> None:
+        """Keep answers to private messages going to who spoke, or nowhere, as seats change."""
+        query = select(Letter).where(Letter.game_id == self.game.id, col(Letter.answers_to) >= 0)
+        messages: list[Letter | Draft] = [*self.session.exec(query), *self.drafts.values()]
+        for message in messages:
+            if message.answers_to not in (None, TO_ALL):
+                number = numbers.get(message.answers_to)
+                message.answers_to = TO_NOBODY if number is None else number
 
     def save(self) -> None:
         game, keyring = self.game, self.keyring

@@ -244,7 +244,7 @@ class Letter(SQLModel, table=True):
     proposal: str | None = None
     confirms: bool = False
     answers_to: int | None = None
-    """For a message: the seat that a plain reply goes to, or -1 for all."""
+    """For a message: the seat that a plain reply goes to, -1 for all, or -2 for nobody."""
     campaign_id: int | None = None
     """The campaign that a reply is about, if the letter belongs to no game."""
 

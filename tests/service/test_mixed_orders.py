@@ -151,6 +151,51 @@ def test_an_absentee_hears_that_the_seat_was_given_away(lobby):
     assert not lobby.last("Cy").says("dan@")
 
 
+def test_whoever_wakes_a_game_is_offered_their_orders_on_the_new_board(game):
+    game.wait("8d")
+    answer = game.ask("Bob", "place all Siam\nend")
+    assert (answer.kind, answer.says("not your turn")) == ("your-turn", False)
+    game.send("Bob", "yes")
+    assert game.show()["territories"]["Siam"]["armies"] > 10
+
+
+def test_a_claim_is_not_queued_for_a_turn_in_which_it_cannot_run(world):
+    world.create(rules="draft")
+    assert world.ask("Ada", "queue\nclaim Brazil, any").kind == "rejected"
+    assert world.ask("Ada", "yes").kind == "result"
+
+
+def test_odds_are_given_in_a_mail_that_is_only_checked(game):
+    assert game.ask("Ada", "check\nodds 11 10").says("56.8%")
+
+
+def test_plain_words_to_a_message_that_came_with_the_board_are_told_how_to_answer(game):
+    game.send("Ada", f"{TURN}\ntell Cy Truce?")
+    (answer,) = game.send("Cy", "Agreed, my friend")
+    assert answer.says("start your line with the words tell Ada")
+
+
+def test_a_private_answer_finds_the_speaker_after_seats_were_dropped(lobby):
+    lobby.send("Bob", "decline")
+    lobby.send("Di", "join")
+    lobby.send("Cy", "tell Ada Allies?")
+    message = lobby.last("Ada")
+    lobby.send("Ada", "start game")
+    assert kinds(lobby.send("Ada", "Gladly, against Di", message)) == {
+        "ada": "info",
+        "cy": "message",
+    }
+
+
+def test_a_private_answer_does_not_reach_the_speakers_successor(lobby):
+    lobby.send("Cy", "tell Bob Allies?")
+    message = lobby.last("Bob")
+    lobby.send("Cy", "decline")
+    lobby.send("Ada", "replace Cy with Dan dan@players.test")
+    lobby.send("Dan", "join")
+    assert kinds(lobby.send("Bob", "Gladly, my friend", message)) == {"bob": "rejected"}
+
+
 @pytest.fixture
 def broken(game, monkeypatch):
     game.tolerates_parking = True

@@ -30,6 +30,7 @@ NEW_GAME = (
 EXAMPLES = [example for order in HELP for example in order.examples]
 REQUESTS = [example for order in HELP if order.group != "board" for example in order.examples]
 REQUESTS += [NEW_GAME.replace("friday", "sunday"), "replace Cy with Eve eve@players.test"]
+SECRET = "Truce in Asia?"  # what the example of `tell` says to Bob
 SLIPS = ["atack Ural from Ukraine", "place 8 Ukraien", "chek", "stop", "draw", "Sounds good!"]
 # Cy has one territory, next to Ada's big army.
 CY_IS_WEAK = {name: ("Bob", 1) for name in MAP.names if name != "Ukraine"} | {"Ural": ("Cy", 1)}
@@ -68,6 +69,8 @@ class Monkey:
         # A mail that reaches into a second game, as a rematch does, may cause a letter in each.
         counts = Counter((n.recipient, n.game) for n in new if n.recipient != HOST)
         assert max(counts.values(), default=1) == 1, (text, new)
+        overheard = {n.recipient for n in new if n.says(SECRET)} - {reader, address_of("Bob")}
+        assert not overheard, (text, new)
         if self.newest(Mail).outcome in ("ran", "queued", "checked", "relayed"):
             assert reader in {n.recipient for n in new}, (text, new)
 
@@ -113,6 +116,8 @@ def test_no_mix_of_orders_breaks_a_promise(tmp_path, database_url, seed):
         monkey.step()  # World.run asserts that nothing is parked
     for line in {line for letter in world.letters for line in letter.text.splitlines()}:
         assert not read_orders(line, MAP, PLAYERS).orders, line
+    for letter in world.letters:
+        assert letter.message_id.strip("<").partition("@")[0] not in letter.text + letter.html
     for name in game_names(world.server):
         assert verify_game(world.server, name).problem is None
     world.server.close()

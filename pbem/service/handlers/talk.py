@@ -6,10 +6,8 @@ from pbem.orders.limits import MAX_MESSAGE_LENGTH
 from pbem.orders.requests import Command, Say
 from pbem.service.people import addresses_of
 from pbem.service.reply import Refused, Reply, a_player, handles
-from pbem.service.sitting import Sitting
+from pbem.service.sitting import TO_ALL, Sitting
 from pbem.store.tables import Seat
-
-TO_ALL = -1
 
 
 def shortened(text: str) -> str:
