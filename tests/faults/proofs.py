@@ -52,7 +52,9 @@ class Outcome:
         for message in self._rig.sink.messages:
             headers = email.message_from_bytes(message.raw.partition(b"\r\n\r\n")[0])
             message_id = headers["Message-ID"].strip()
-            if message_id not in self.copies and headers["In-Reply-To"]:
+            # The notice that a mail is parked belongs to no game, and is not its answer.
+            is_answer = headers["In-Reply-To"] and headers["X-PBEM-Game"] != "-"
+            if is_answer and message_id not in self.copies:
                 self.answers[headers["In-Reply-To"].strip()].append(message_id)
             self.copies[message_id].append(message)
 
