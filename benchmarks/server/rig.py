@@ -98,21 +98,21 @@ class Rig:
         board = {name: (n % 6, 3) for n, name in enumerate(load_map("world").map.names)}
         for seat, (source, target) in enumerate(FRONTS):
             board |= {source: (seat, 3000), target: ((seat + 1) % 6, 3000)}
-        held = {name: {"owner": f"P{seat}", "armies": n} for name, (seat, n) in board.items()}
-        position = self.folder / "position.json"
-        position.write_text(json.dumps({"territories": held}))
         terms = make_terms({"deadline": "30d"})
         with self.server() as server:
             for start in range(0, len(names), 20):
                 with working(server) as work:
                     for name in names[start : start + 20]:
-                        seats = [Entrant(f"P{n}", f"p{n}.{name}@players.test") for n in range(6)]
-                        game = create_game(
-                            work, name, terms, seats, position=position, invite=False
-                        )
-                        game.silent = silent
-                        for seat in game.seats if silent else ():
-                            seat.told = 10
+                        self._create(work, name, terms, board, silent)
+
+    def _create(self, work, name, terms, board, silent):
+        # Names differ from game to game, as real ones do, or the letters' caches would flatter.
+        seats = [Entrant(f"P{n}{name}", f"p{n}.{name}@players.test") for n in range(6)]
+        held = {land: {"owner": seats[seat].name, "armies": n} for land, (seat, n) in board.items()}
+        position = self.folder / "position.json"
+        position.write_text(json.dumps({"territories": held}))
+        game = create_game(work, name, terms, seats, position=position, invite=False)
+        game.silent = silent
 
     async def await_letters(self, game):
         letters = await self.sink.six(game)

@@ -1,6 +1,7 @@
 """Starts and stops the way in, the worker, the sender and the scheduler."""
 
 import asyncio
+import gc
 import logging
 import secrets
 import signal
@@ -41,6 +42,8 @@ def serve(server: Server) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with running(server):
+            # What is loaded by now stays for good, so the collector need not keep going over it.
+            gc.freeze()
             await stop.wait()
 
     asyncio.run(until_signalled())

@@ -1,11 +1,9 @@
 """The strip under the board: who has which badge, and what the arrows mean."""
 
-from functools import lru_cache
-
 from pbem.pictures import arrows, badges
 from pbem.pictures.canvas import INK, MUTED, STRONG, WHITE, Canvas, Sketch
 from pbem.pictures.geometry import Box
-from pbem.pictures.lettering import font, label, shortened
+from pbem.pictures.lettering import font, label, shortened, text_box, text_mask
 from pbem.pictures.styles import SEAT_STYLES
 
 _BADGE = 44
@@ -35,17 +33,24 @@ def draw_players(canvas: Canvas, players: tuple[str, ...], y: float, scale: floa
     for seat, (name, width) in enumerate(zip(names, widths, strict=True)):
         stamp = badges.badge(seat, "", 0.75 * scale)
         canvas.stamp(stamp, complex(x + 19 * scale, y), STRONG + seat)
-        canvas.stamp(label(name, size, WHITE), complex(x + badge + width / 2, y))
+        # Names differ from game to game, so they are set plainly: a label's halo costs far more.
+        box = Box(*(round(edge) for edge in text_box(name, size).grown(size // 3)))
+        at = box.corner + complex(x + badge + width / 2, y)
+        canvas.shade(text_mask(name, size, box), INK, at)
         x += badge + width + gap
 
 
-@lru_cache(maxsize=128)
-def legend(width: int, players: tuple[str, ...], lines: tuple[str, ...]) -> Canvas:
-    """`lines` names the kinds of border line that the map has. Do not draw on the result."""
+def name_players(canvas: Canvas, players: tuple[str, ...], top: int) -> None:
+    """Fill in the legend that starts at `top`."""
+    scale = _scale(canvas.tones.width)
+    draw_players(canvas, players, top + round(28 * scale), scale)
+
+
+def blank_legend(width: int, lines: tuple[str, ...]) -> Canvas:
+    """`lines` names the kinds of border line that the map has."""
     scale = _scale(width)
     canvas = Canvas.blank((width, height(width)), WHITE)
     canvas.tones.paste(MUTED + 1, (0, 0, width, 1))
-    draw_players(canvas, players, round(28 * scale), scale)
     keys, size = ("conquered", "held off", *lines), round(17 * scale)
     widths = [font(size).getlength(key) for key in keys]
     left = (width - sum(widths) - (100 * len(keys) - 36) * scale) / 2

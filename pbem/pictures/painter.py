@@ -33,6 +33,7 @@ class Painter:
         self._board = board
         self._page = Canvas.blank(self.size)
         self._page.paste(board, 0)
+        self._page.paste(legend.blank_legend(plan.size[0], plan.keys), 1j * plan.size[1])
         self._arrow = lru_cache(maxsize=512)(self._make_arrow)
         self._raised_name = lru_cache(maxsize=None)(self._make_raised_name)
         self._palette = lru_cache(maxsize=None)(self._make_palette)
@@ -54,9 +55,7 @@ class Painter:
             canvas.stamp(
                 badges.badge(seat, count, plan.scale, self._halo), plan.anchors[name], STRONG + seat
             )
-        canvas.paste(
-            legend.legend(self.size[0], tuple(scene.players), plan.keys), 1j * plan.size[1]
-        )
+        legend.name_players(canvas, tuple(scene.players), plan.size[1])
         data = png(self._picture(canvas, scene.neutral), _EFFORT)
         if _BUDGET < len(data) < _BUDGET * 1.2 and plan.artwork is None:
             canvas.coarsen()
