@@ -50,7 +50,6 @@ def replace_with_bot(hearing: Hearing, player: str, name: str | None = None) -> 
         raise UserError(f"{sitting.game.name} already has a {name}. Choose another name.")
     _require_another_person(sitting, seat)
     absence.record_departure(sitting, seat)
-    absence.record_departure(sitting, seat)
     kept = seat.model_dump(include={"id", "game_id", "number"})
     salt = sitting.server.new_salt()
     seat.sqlmodel_update(Seat(**kept, name=name, salt=salt, role="bot", joined=True))
