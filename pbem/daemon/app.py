@@ -1,13 +1,14 @@
 """Starts and stops the way in, the worker, the sender and the scheduler."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import secrets
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC
 from functools import partial
 
@@ -32,6 +33,7 @@ from pbem.store.exclusive import exclusive
 
 TICK_SECONDS = 0.5
 PRUNE_SECONDS = 3600
+_M_ARENA_MAX = -8  # glibc's malloc.h
 
 
 def serve(server: Server) -> None:
@@ -46,6 +48,9 @@ def serve(server: Server) -> None:
             gc.freeze()
             await stop.wait()
 
+    # A heap for each thread wastes 15 MiB, since only one of them runs Python at a time.
+    with suppress(AttributeError):  # another C library
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     asyncio.run(until_signalled())
 
 

@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 
 from pbem.daemon.pace import Pace
 from pbem.log import log
-from pbem.mail.dkim import Signer
 from pbem.mail.relay import RelayConnection, Verdict
 from pbem.service import outbox
 from pbem.service.outbox import Delivery, Parcel
 from pbem.service.server import Server
+from pbem.settings import Settings
 from pbem.store.database import PASSING_FAULTS, cause_of
 
 _BATCH = 24
@@ -20,11 +21,20 @@ _HANG_UP_AFTER = 30
 _TIME_TO_FINISH = 5
 
 
+def _signing(settings: Settings) -> Callable[[bytes], bytes]:
+    if settings.dkim is None:
+        return lambda message: message
+    # The cryptography library takes 7 MiB, which a server without DKIM can do without.
+    from pbem.mail.dkim import Signer
+
+    return Signer(settings.dkim, settings.domain).sign
+
+
 class Sender:
     def __init__(self, server: Server, daemon: str) -> None:
         settings = server.settings
         self._server, self._daemon = server, daemon
-        self._signer = Signer(settings.dkim, settings.domain) if settings.dkim else None
+        self._sign = _signing(settings)
         self._free = [
             RelayConnection(settings.relay, settings.domain)
             for _ in range(settings.relay.connections)
@@ -138,7 +148,7 @@ class Sender:
 
     async def _send(self, connection: RelayConnection, parcel: Parcel) -> None:
         try:
-            message = self._signer.sign(parcel.message) if self._signer else parcel.message
+            message = self._sign(parcel.message)
             verdict = await connection.send(parcel.sender, parcel.recipient, message)
         except Exception as error:
             log("letter failed", level=logging.ERROR, trace=True, letter=parcel.letter_id)
