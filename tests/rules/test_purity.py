@@ -9,7 +9,7 @@ import pbem.rules
 
 PURE = {
     *("collections", "contextlib", "copy", "dataclasses", "fractions", "functools"),
-    *("hashlib", "heapq", "hmac", "itertools", "json", "math", "typing"),
+    *("hashlib", "heapq", "hmac", "itertools", "json", "math", "re", "typing"),
 }
 IMPURE_BUILTINS = {"open", "print", "input", "eval", "exec", "__import__"}
 
