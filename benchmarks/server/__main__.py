@@ -18,6 +18,9 @@ from sqlmodel import select
 from benchmarks.server.rig import PBEM, Rig, free_port, listening
 from benchmarks.server.wire import Client, Sink
 from pbem.service.pruning import prune
+from pbem.service.sweep import pending
+from pbem.service.uptime import ALIVE
+from pbem.store.marks import set_mark
 from pbem.store.tables import Game
 from tests.support.world import World
 
@@ -66,10 +69,12 @@ async def turns(folder, sink, _):
             runs = {"floor": (bare, floor), "pbem": (plain, ours), "DKIM": (signed, ours_signed)}
             times, rates = {name: [] for name in runs}, {name: [] for name in runs}
             cpu = {name: -process.cpu_seconds() for name, (_, process) in runs.items()}
+            for start in list(range(0, len(GAMES), 10)) * 2:
+                for name, (rig, process) in runs.items():
+                    times[name] += await rig.one_at_a_time(process, GAMES[start : start + 10])
             for _ in range(3):
                 for name, (rig, process) in runs.items():
-                    times[name] += await rig.one_at_a_time(process, GAMES)
-                    rates[name].append(await rig.all_at_once(process, GAMES, 2))
+                    rates[name].append(await rig.all_at_once(process, GAMES, 1))
             for name, (_, process) in runs.items():
                 cpu[name] += process.cpu_seconds()
     for name, base in (("floor", "floor"), ("pbem", "floor"), ("DKIM", "pbem")):
@@ -77,7 +82,7 @@ async def turns(folder, sink, _):
         fewer = median(rates[base]) / median(rates[name])
         report(f"{name}: time for a turn", f"{ms(times[name])} ({slower:.2f} x {base})")
         report(f"{name}: turns a second", f"{median(rates[name]):.1f} ({fewer:.2f} x {base})")
-        report(f"{name}: processor time for a turn", f"{1000 * cpu[name] / 900:.1f} ms")
+        report(f"{name}: processor time for a turn", f"{1000 * cpu[name] / 500:.1f} ms")
 
 
 async def age(folder, sink, _):
@@ -98,9 +103,14 @@ async def scale(folder, sink, count):
     large.create([f"x{number}" for number in range(count - len(GAMES))], silent=True)
     times = {small: [], large: []}
     async with small.daemon() as few, large.daemon() as many:
-        for _ in range(4):
+        start = time.perf_counter()
+        with large.server() as server:
+            while pending(server)[0]:
+                await asyncio.sleep(1)
+        report("giving a restart's time back to every game", f"{time.perf_counter() - start:.0f} s")
+        for start in list(range(0, len(GAMES), 10)) * 3:
             for rig, process in ((small, few), (large, many)):
-                times[rig] += await rig.one_at_a_time(process, GAMES)
+                times[rig] += await rig.one_at_a_time(process, GAMES[start : start + 10])
         await asyncio.sleep(5)
         before = many.cpu_seconds()
         await asyncio.sleep(30)
@@ -124,9 +134,7 @@ async def _deadlines(rig, process, count):
                 game.deadline = game.wake_at = due
             # Or the games would be given the time for which this transaction kept the daemon out.
             session.flush()
-            session.connection().exec_driver_sql(
-                "UPDATE mark SET at = ? WHERE name = 'alive'", (f"{server.now():%F %T.%f}",)
-            )
+            set_mark(session, ALIVE, server.now())
 
     await asyncio.to_thread(make_them_due)
     client = await Client().connect(process.port)

@@ -15,7 +15,9 @@ from pbem.maps import load_map
 from pbem.service.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
 from pbem.service.transaction import working
+from pbem.service.uptime import ALIVE
 from pbem.settings import load_settings
+from pbem.store.marks import set_mark
 
 PBEM = [sys.executable, "-m", "pbem"]
 # Each seat attacks a neighbour so strong that a game can go on for thousands of turns.
@@ -90,6 +92,9 @@ class Rig:
             server.close()
 
     def daemon(self):
+        # Setting up is no outage, or every game would be told of a new deadline.
+        with self.server() as server, server.database.write() as session:
+            set_mark(session, ALIVE, server.now())
         command = [*PBEM, "--config", str(self.config), "serve"]
         return listening(command, self.port, self.folder / "log")
 

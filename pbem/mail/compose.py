@@ -4,6 +4,7 @@ import base64
 import binascii
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from urllib.parse import quote
 
 _LINE = 76  # RFC 2047 section 2, for a line that holds an encoded word
@@ -12,6 +13,8 @@ _ENCODED_WORD_BYTES = 39  # 64 characters once encoded
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _HEADER_NAME = re.compile(r"[!-9;-~]{1,76}")
 _ATOMS = re.compile(r"[A-Za-z0-9 !#$%&'*+/=?^_`{|}~-]+")
+_LONE_LF = re.compile(rb"\n(?<!\r\n)")
+_LONE_CR = re.compile(rb"\r(?!\n)")
 _PLAIN_FILENAME = re.compile(r"[A-Za-z0-9._-]+")
 
 
@@ -80,7 +83,7 @@ def assemble(
 
 def with_crlf(message: bytes) -> bytes:
     """The message with every line ended by CRLF. Quick when it is so already."""
-    if not message.count(b"\r\n") == message.count(b"\n") == message.count(b"\r"):
+    if _LONE_LF.search(message) or _LONE_CR.search(message):
         message = message.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n", b"\r\n")
     return message if message.endswith(b"\r\n") else message + b"\r\n"
 
@@ -91,7 +94,13 @@ def _text_part(subtype: bytes, text: str) -> bytes:
     return (
         b"Content-Type: text/%b; charset=utf-8\r\n"
         b"Content-Transfer-Encoding: quoted-printable\r\n\r\n%b"
-    ) % (subtype, binascii.b2a_qp(text.encode("utf-8", "replace")).replace(b"\n", b"\r\n"))
+    ) % (subtype, b"\r\n".join(map(_quoted_printable, text.split("\n"))))
+
+
+@lru_cache(maxsize=512)
+def _quoted_printable(line: str) -> bytes:
+    """Cached, because the letters of one turn share most of their lines."""
+    return binascii.b2a_qp(line.encode("utf-8", "replace")).replace(b"\n", b"\r\n")
 
 
 def _multipart(subtype: bytes, parts: Sequence[bytes]) -> bytes:

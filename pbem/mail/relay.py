@@ -14,6 +14,7 @@ from pbem.settings import Relay
 __all__ = ["Outcome", "RelayConnection", "Verdict"]
 
 _QUIT_SECONDS = 1
+_LEADING_DOT = re.compile(rb"\n\.")
 _SENDABLE = re.compile(r"[!-;=?-~]*")  # printable ASCII without spaces or angle brackets
 _PLUS_PART = re.compile(r"\+[^\s@+]{16,}@")
 
@@ -173,5 +174,5 @@ class RelayConnection:
 
 def _dot_stuffed(message: bytes) -> bytes:
     """RFC 5321 section 4.5.2."""
-    stuffed = with_crlf(message).replace(b"\n.", b"\n..")
+    stuffed = _LEADING_DOT.sub(b"\n..", with_crlf(message))
     return b"".join((b"." if message.startswith(b".") else b"", stuffed, b".\r\n"))

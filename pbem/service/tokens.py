@@ -42,7 +42,7 @@ def ref_of(token: str) -> str:
 
 def sign(server: Server, ref: str, purpose: Purpose, salt: str = "") -> str:
     signature = hmac.digest(server.secret, f"{purpose}:{ref}:{salt}".encode(), "sha256")
-    return ref + _base32(signature)[:_SIGNATURE]
+    return ref + _base32(signature[:15])[:_SIGNATURE]
 
 
 def reply_token(server: Server, ref: str, holder: Holder | None) -> str:
