@@ -70,15 +70,26 @@ def _asides(game: SampleGame) -> Samples:
     yield "info-history", game.letter("info", seat, view=None, topics=["history"], history=history)
     said = Notice("said", {"player": game.names[game.mover]}, "A truce in Asia?\nJust for a round.")
     yield "message", game.letter("message", seat, view=None, notices=[said])
-    moved = {"until": NOW + timedelta(days=3), "by": 2 * DAY, "movers": [game.names[game.mover]]}
-    extended = Notice("deadline-moved", moved, "Their mail was down for two days.")
+    moved = {"until": NOW + timedelta(days=3), "by": 2 * DAY, "inviting": False}
+    extended = Notice("ruling-extend", moved, "Their mail was down for two days.")
     later = game.facts(deadline=moved["until"])
     yield "ruling", game.letter("ruling", seat, game=later, notices=[extended])
     resign = Notice("confirm-resign")
     yield "confirmation", game.letter("confirmation", seat, view=None, notices=[resign])
-    yield "standings", game.letter("standings", seat, game=None, view=None)
+    yield "standings", game.letter("standings", seat, game=None, view=None, notices=[_table(game)])
     trouble = Notice("relay-trouble", {"detail": "535 5.7.8 Authentication failed"})
     yield "alert", game.letter("alert", None, game=None, view=None, notices=[trouble])
+
+
+def _table(game: SampleGame) -> Notice:
+    campaign = {"name": "winter", "status": "playing", "round": 3, "rounds": 6}
+    rows = [
+        {"rank": rank, "name": name, "status": "playing", "games": 2, "wins": int(rank < 3)}
+        | {"points": 10 - 2 * rank, "rating": 1700 - 80 * rank, "reliability": 103 - 3 * rank}
+        for rank, name in enumerate(game.names, 1)
+    ]
+    facts = {"campaign": campaign | {"open_games": ["winter-3"]}, "rows": rows, "own": None}
+    return Notice("campaign-standings", facts)
 
 
 def _end(game: SampleGame) -> Samples:
