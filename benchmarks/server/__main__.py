@@ -17,9 +17,9 @@ from sqlmodel import select
 
 from benchmarks.server.rig import PBEM, Rig, free_port, listening
 from benchmarks.server.wire import Client, Sink
-from pbem.service.pruning import prune
+from pbem.service.deadlines.uptime import ALIVE
 from pbem.service.sweep import pending
-from pbem.service.uptime import ALIVE
+from pbem.service.upkeep.pruning import prune
 from pbem.store.marks import set_mark
 from pbem.store.tables import Game
 from tests.support.world import World

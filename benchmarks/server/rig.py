@@ -12,10 +12,10 @@ from pathlib import Path
 
 from benchmarks.server.wire import Client
 from pbem.maps import load_map
-from pbem.service.creation import Entrant, create_game, make_terms
+from pbem.service.deadlines.uptime import ALIVE
+from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
 from pbem.service.transaction import working
-from pbem.service.uptime import ALIVE
 from pbem.settings import load_settings
 from pbem.store.marks import set_mark
 

@@ -109,7 +109,7 @@ def _move(args: argparse.Namespace) -> None:
 def _prune(args: argparse.Namespace) -> None:
     import time
 
-    from pbem.service.pruning import prune
+    from pbem.service.upkeep.pruning import prune
 
     def after_a_pause() -> bool:
         time.sleep(_PAUSE_SECONDS)

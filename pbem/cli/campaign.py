@@ -143,8 +143,8 @@ def _load(server: "Server", name: str) -> dict[str, Any]:
 
 
 def _report(server: "Server", name: str) -> None:
-    from pbem.service.reports import looking
-    from pbem.service.uptime import is_accounted_for
+    from pbem.service.deadlines.uptime import is_accounted_for
+    from pbem.service.games.reports import looking
 
     say(_headline(_load(server, name)))
     with looking(server) as work:

@@ -21,7 +21,7 @@ def register(group: Commands) -> None:
 
 def _dice(args: argparse.Namespace) -> None:
     from pbem.rules.luck import evenness, luck_of
-    from pbem.service.reports import looking
+    from pbem.service.games.reports import looking
 
     with open_server(args) as server, looking(server) as work:
         sitting = work.look_at(args.name)

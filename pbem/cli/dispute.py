@@ -66,8 +66,8 @@ def _short(text: str, most: int) -> str:
 
 def _show(args: argparse.Namespace) -> None:
     from pbem.durations import format_duration
+    from pbem.service.games.reports import looking
     from pbem.service.referee.evidence import gather
-    from pbem.service.reports import looking
 
     with open_server(args) as server, looking(server) as work:
         case = gather(work, args.case, args.turn, args.secrets)

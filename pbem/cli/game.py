@@ -93,7 +93,7 @@ def _key_and_value(text: str) -> tuple[str, str]:
 
 
 def _create(args: argparse.Namespace) -> None:
-    from pbem.service.creation import Entrant, create_game, make_terms
+    from pbem.service.games.creation import Entrant, create_game, make_terms
     from pbem.service.transaction import working
 
     terms = make_terms(vars(args), dict(args.house_rule))
@@ -112,7 +112,7 @@ def _create(args: argparse.Namespace) -> None:
 
 
 def _start(args: argparse.Namespace) -> None:
-    from pbem.service.lobby import start_without_the_missing
+    from pbem.service.games.lobby import start_without_the_missing
     from pbem.service.transaction import working
 
     with open_server(args) as server:
@@ -122,8 +122,8 @@ def _start(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace, server: "Server") -> None:
-    from pbem.service.reports import game_json, looking
-    from pbem.service.uptime import is_accounted_for
+    from pbem.service.deadlines.uptime import is_accounted_for
+    from pbem.service.games.reports import game_json, looking
 
     with looking(server) as work:
         game, daemon_runs = game_json(work.look_at(args.name)), is_accounted_for(work)

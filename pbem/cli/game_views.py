@@ -32,7 +32,7 @@ def add_secrets_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def _list(args: argparse.Namespace) -> None:
-    from pbem.service.reports import list_games
+    from pbem.service.games.reports import list_games
 
     with open_server(args) as server:
         games = list_games(server)
@@ -58,7 +58,7 @@ def _list(args: argparse.Namespace) -> None:
 
 
 def _show(args: argparse.Namespace) -> None:
-    from pbem.service import reports
+    from pbem.service.games import reports
 
     with open_server(args) as server, reports.looking(server) as work:
         sitting, past = work.look_at(args.name), None
@@ -117,7 +117,7 @@ def _print_players(game: dict[str, Any], secrets: bool) -> None:
 
 
 def _history(args: argparse.Namespace) -> None:
-    from pbem.service import reports
+    from pbem.service.games import reports
 
     with open_server(args) as server, reports.looking(server) as work:
         sitting = work.look_at(args.name)

@@ -55,8 +55,8 @@ def _limit(text: str) -> int:
 
 
 def _list(args: argparse.Namespace) -> None:
+    from pbem.service.games.reports import looking
     from pbem.service.referee.mail_records import Filter, Records
-    from pbem.service.reports import looking
 
     inbox, outbox = args.inbox or not args.outbox, args.outbox or not args.inbox
     wanted = Filter(args.game, args.player, inbox, outbox, args.parked, args.limit)
@@ -97,8 +97,8 @@ def reading_of(line: dict[str, Any]) -> str:
 
 
 def _show(args: argparse.Namespace) -> None:
+    from pbem.service.games.reports import looking
     from pbem.service.referee.mail_records import Records, find_item
-    from pbem.service.reports import looking
 
     with open_server(args) as server, looking(server) as work:
         record = Records(work, args.secrets).whole(find_item(work.session, args.id))

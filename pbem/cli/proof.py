@@ -64,7 +64,7 @@ def _verify_file(args: argparse.Namespace) -> int:
 
 def _verify_games(args: argparse.Namespace) -> int:
     from pbem.errors import UserError
-    from pbem.service.proof import game_names, verify_game
+    from pbem.service.records.proof import game_names, verify_game
 
     if args.all and args.head:
         raise UserError("A head belongs to one game. Give that game's name in place of --all.")

@@ -198,9 +198,9 @@ def _rule(args: argparse.Namespace, ruling: "Ruling") -> None:
 def show_ask_and_rule(
     args: argparse.Namespace, server: "Server", name: str, ruling: "Ruling"
 ) -> None:
+    from pbem.service.deadlines.uptime import is_accounted_for
+    from pbem.service.games.reports import game_json, looking
     from pbem.service.referee import hearing
-    from pbem.service.reports import game_json, looking
-    from pbem.service.uptime import is_accounted_for
 
     secrets, previewed = getattr(args, "secrets", False), None
     if not args.yes:

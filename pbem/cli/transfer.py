@@ -33,8 +33,8 @@ def register(group: Commands) -> None:
 def _export(args: argparse.Namespace) -> None:
     from pbem.files import write_private
     from pbem.record import record_bytes
-    from pbem.service.exporting import record_of
-    from pbem.service.reports import looking
+    from pbem.service.games.reports import looking
+    from pbem.service.records.exporting import record_of
 
     by_suffix = args.output and args.output.suffix.lower() in (".html", ".htm")
     as_page = args.format == "html" if args.format else by_suffix
@@ -79,7 +79,7 @@ def _print(data: bytes, private: bool) -> None:
 
 def _import(args: argparse.Namespace) -> None:
     from pbem.record import read_record
-    from pbem.service.importing import import_game
+    from pbem.service.records.importing import import_game
 
     record = read_record(args.file)
     with open_server(args) as server:

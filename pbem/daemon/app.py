@@ -23,10 +23,13 @@ from pbem.log import log
 from pbem.mail.arrival import Arrival
 from pbem.mail.listener import start_listener
 from pbem.mail.mailbox import MailboxReader
-from pbem.service import inbox, outbox, sweep, uptime
-from pbem.service.mailbox import Desk
-from pbem.service.pruning import prune
+from pbem.service import sweep
+from pbem.service.deadlines import uptime
+from pbem.service.incoming import inbox
+from pbem.service.incoming.mailbox import Desk
+from pbem.service.outgoing import outbox
 from pbem.service.server import Server
+from pbem.service.upkeep.pruning import prune
 from pbem.settings import Listen
 from pbem.store.database import PASSING_FAULTS, cause_of
 from pbem.store.exclusive import exclusive

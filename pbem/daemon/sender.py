@@ -8,8 +8,8 @@ from contextlib import suppress
 from pbem.daemon.pace import Pace
 from pbem.log import log
 from pbem.mail.relay import RelayConnection, Verdict
-from pbem.service import outbox
-from pbem.service.outbox import Delivery, Parcel
+from pbem.service.outgoing import outbox
+from pbem.service.outgoing.outbox import Delivery, Parcel
 from pbem.service.server import Server
 from pbem.settings import Settings
 from pbem.store.database import PASSING_FAULTS, cause_of

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from pbem.log import log
-from pbem.service.intake import apply_next_mail
+from pbem.service.incoming.intake import apply_next_mail
 from pbem.service.server import Server
 from pbem.service.sweep import attend_next_game
 from pbem.store.database import PASSING_FAULTS, cause_of

@@ -8,7 +8,7 @@ from pbem.demo.mail_player import Table
 from pbem.demo.report import Report
 from pbem.demo.stage import person, staged_game
 from pbem.errors import UserError
-from pbem.service.creation import make_terms
+from pbem.service.games.creation import make_terms
 
 PLAYERS = ("Ada", "Bob", "Cy")
 # Nearly every game ends in conquest long before. The limit bounds the rest.

@@ -19,7 +19,7 @@ from pbem.demo.stage import Stage, person, staged_game
 from pbem.errors import UserError
 from pbem.files import read_text
 from pbem.resources import TEMPLATES
-from pbem.service.creation import Entrant, make_terms
+from pbem.service.games.creation import Entrant, make_terms
 
 NEWCOMER = person("Alex")
 OPPONENTS = ("Hal", "Eve")

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from pbem.daemon.background import in_background
 from pbem.demo.letter import LOOPBACK, Reply
 from pbem.demo.post_office import PostOffice, open_post_office
-from pbem.service.creation import Entrant, Terms, create_game
+from pbem.service.games.creation import Entrant, Terms, create_game
 from pbem.service.server import Server
 from pbem.service.transaction import working
 from pbem.settings import Listen, Relay, Settings

@@ -15,7 +15,7 @@ from pbem.rules.events import Event
 from pbem.rules.options import Options
 from pbem.rules.play import Play
 from pbem.rules.state import State
-from pbem.service.clock import Clock, Timer
+from pbem.service.deadlines.clock import Clock, Timer
 from pbem.service.people import NEUTRAL
 from pbem.service.server import Server
 from pbem.store.event_log import append_events, load_events

@@ -8,10 +8,11 @@ from sqlalchemy import select as select_columns
 from sqlmodel import col, select
 
 from pbem.log import log
-from pbem.service import absence, delays, lobby, timing, uptime
-from pbem.service.alerts import alert_host
 from pbem.service.campaigns.attending import attend_next_campaign
-from pbem.service.mailbox import MAILBOX_READ
+from pbem.service.deadlines import delays, timing, uptime
+from pbem.service.games import absence, lobby
+from pbem.service.incoming.mailbox import MAILBOX_READ
+from pbem.service.outgoing.alerts import alert_host
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting
 from pbem.service.transaction import take_in_news, working

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pbem.service import absence, dispatch, flow, lobby, timing, votes
 from pbem.service.campaigns.results import report_to_campaign
+from pbem.service.deadlines import timing
+from pbem.service.games import absence, flow, lobby, votes
+from pbem.service.outgoing import dispatch
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work
 

@@ -7,7 +7,7 @@ import pytest
 
 from pbem.daemon.background import in_background
 from pbem.errors import UserError
-from pbem.service import uptime
+from pbem.service.deadlines import uptime
 from pbem.store.dialects import lock_name
 from pbem.store.marks import set_mark
 from pbem.store.tables import Letter, Mark

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 import pytest
 
-from pbem.service.mailbox import MAILBOX_READ
+from pbem.service.incoming.mailbox import MAILBOX_READ
 from pbem.store.marks import marked_at
 from tests.support.by_mail import (
     assert_won_by_mail,

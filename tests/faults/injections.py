@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import update
 from sqlmodel import col, select
 
-from pbem.service import uptime
+from pbem.service.deadlines import uptime
 from pbem.store.marks import marked_at
 from pbem.store.tables import QUEUED, Game, Letter, Mail
 from tests.faults.launcher import POISON

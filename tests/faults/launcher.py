@@ -11,8 +11,9 @@ import apscheduler.schedulers.base
 from pbem.daemon import app, ticks
 from pbem.log import start_logging
 from pbem.mail.relay import RelayConnection, Verdict
-from pbem.service import inbox, timing
-from pbem.service.handlers import talk
+from pbem.service.deadlines import timing
+from pbem.service.incoming import inbox
+from pbem.service.incoming.handlers import talk
 from pbem.service.server import Server
 from pbem.settings import load_settings
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from sqlmodel import col, func, select
 
-from pbem.service.proof import verify_game
+from pbem.service.records.proof import verify_game
 from pbem.store.tables import QUEUED, WAITING, EventRow, Game, Letter, Mail
 from tests.faults.daemons import PATIENCE, Stuck
 

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 
-from pbem.service.creation import Entrant, create_game, make_terms
+from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
 from pbem.service.transaction import working
 from pbem.settings import load_settings

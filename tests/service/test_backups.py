@@ -12,12 +12,12 @@ from sqlalchemy import update
 
 from pbem.errors import UserError
 from pbem.mail.verdict import Verdict
-from pbem.service import uptime
 from pbem.service.backups import revival
 from pbem.service.backups.making import back_up
 from pbem.service.backups.moving import move_database
 from pbem.service.backups.restoring import restore
-from pbem.service.proof import verify_game
+from pbem.service.deadlines import uptime
+from pbem.service.records.proof import verify_game
 from pbem.store.exclusive import exclusive
 from pbem.store.tables import Game, Letter, Person
 from tests.support.campaigns import found, statuses

@@ -8,8 +8,11 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import col
 
 from pbem.mail.verdict import Verdict
-from pbem.service import inbox, intake, outbox, replies, sweep, uptime
-from pbem.service.mailbox import Desk
+from pbem.service import sweep
+from pbem.service.deadlines import uptime
+from pbem.service.incoming import inbox, intake, replies
+from pbem.service.incoming.mailbox import Desk
+from pbem.service.outgoing import outbox
 from pbem.service.tokens import Holder
 from pbem.store.database import PASSING_FAULTS
 from pbem.store.marks import set_mark

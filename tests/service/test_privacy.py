@@ -11,11 +11,11 @@ from pbem.service.campaigns.plan import read_plan
 from pbem.service.privacy.erasing import erase_person
 from pbem.service.privacy.holdings import export_person, list_people
 from pbem.service.privacy.redaction import Redactor
-from pbem.service.proof import verify_game
-from pbem.service.pruning import prune
+from pbem.service.records.proof import verify_game
 from pbem.service.referee import record_ruling
 from pbem.service.tokens import find_tokens
 from pbem.service.transaction import working
+from pbem.service.upkeep.pruning import prune
 from pbem.store.tables import Dispute, Game, Mail, Part
 from tests.support.campaigns import QUICK, draw, statuses
 from tests.support.letters import compose

@@ -8,8 +8,10 @@ import pytest
 from sqlmodel import select
 
 from pbem.errors import UserError
-from pbem.service import intake, outbox, uptime
-from pbem.service.creation import Entrant, create_game, make_terms
+from pbem.service.deadlines import uptime
+from pbem.service.games.creation import Entrant, create_game, make_terms
+from pbem.service.incoming import intake
+from pbem.service.outgoing import outbox
 from pbem.service.people import enrol
 from pbem.service.transaction import working
 from pbem.store.marks import within_cap

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pbem.service.proof import verify_game
+from pbem.service.records.proof import verify_game
 from pbem.store.tables import Dispute, Letter, Mail, Seat
 from tests.support.campaigns import shown
 from tests.support.letters import SERVER, Received

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager, suppress
 from pbem.daemon.background import in_background
 from pbem.demo.letter import Letter
 from pbem.demo.mail_player import Table
-from pbem.service import reports
-from pbem.service.creation import Entrant, create_game, make_terms
+from pbem.service.games import reports
+from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
 from pbem.service.transaction import working
 from pbem.settings import Settings

@@ -14,7 +14,8 @@ from pbem.mail.verdict import Verdict
 from pbem.orders import write_order
 from pbem.rules.orders import End
 from pbem.rules.view import view_of
-from pbem.service import intake, moves, reports
+from pbem.service.games import moves, reports
+from pbem.service.incoming import intake
 from pbem.store.campaign_tables import Campaign
 from pbem.store.tables import Game, Letter
 from tests.support.letters import address_of

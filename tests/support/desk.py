@@ -10,7 +10,7 @@ import pytest
 
 from pbem import cli
 from pbem.cli import common
-from pbem.service.proof import verify_game
+from pbem.service.records.proof import verify_game
 
 
 class Desk:

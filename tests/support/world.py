@@ -13,8 +13,12 @@ from pbem.mail.verdict import Verdict
 from pbem.maps import load_map
 from pbem.orders import write_order
 from pbem.rules.view import view_of
-from pbem.service import inbox, intake, outbox, reports, sweep, uptime
-from pbem.service.creation import Entrant, create_game, make_terms
+from pbem.service import sweep
+from pbem.service.deadlines import uptime
+from pbem.service.games import reports
+from pbem.service.games.creation import Entrant, create_game, make_terms
+from pbem.service.incoming import inbox, intake
+from pbem.service.outgoing import outbox
 from pbem.service.server import Server
 from pbem.service.transaction import working
 from pbem.settings import Settings

@@ -10,11 +10,11 @@ from pathlib import Path
 from tomlkit.exceptions import TOMLKitError
 
 from pbem.errors import UserError
-from pbem.service import uptime
 from pbem.service.backups import settling
 from pbem.service.backups.archive import DATABASE, SETTINGS, damaged, unpack
 from pbem.service.backups.making import back_up, dated_name
 from pbem.service.backups.revival import revive
+from pbem.service.deadlines import uptime
 from pbem.service.server import Server
 from pbem.settings import Settings, load_settings
 from pbem.store import copying

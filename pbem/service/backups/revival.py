@@ -7,7 +7,7 @@ from sqlalchemy import func, update
 from sqlmodel import col, select
 
 from pbem.log import log
-from pbem.service import uptime
+from pbem.service.deadlines import uptime
 from pbem.service.referee import record_ruling, replace_keys
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work

@@ -6,13 +6,13 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from pbem.log import log
-from pbem.service.alerts import alert_host
 from pbem.service.campaigns.members import ON_ROSTER, roster_of
 from pbem.service.campaigns.results import refresh
 from pbem.service.campaigns.rounds import start_round
 from pbem.service.campaigns.schedule import lock, players_lacking, try_to_lock
 from pbem.service.campaigns.standings import Bulletin
-from pbem.service.posting import post_alone
+from pbem.service.outgoing.alerts import alert_host
+from pbem.service.outgoing.posting import post_alone
 from pbem.service.server import Server
 from pbem.service.sitting import Draft, Work
 from pbem.service.transaction import working

@@ -11,8 +11,8 @@ from pbem.service.campaigns.attending import attend
 from pbem.service.campaigns.members import add_members
 from pbem.service.campaigns.plan import Plan
 from pbem.service.campaigns.schedule import find_campaign, lock, players_lacking
-from pbem.service.creation import Terms, store_map
-from pbem.service.lobby import INVITATION_LASTS
+from pbem.service.games.creation import Terms, store_map
+from pbem.service.games.lobby import INVITATION_LASTS
 from pbem.service.server import Server
 from pbem.service.sitting import Work
 from pbem.service.transaction import working

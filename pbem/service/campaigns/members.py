@@ -6,8 +6,8 @@ from sqlmodel import Session, col, select
 
 from pbem.errors import UserError
 from pbem.files import suggest
+from pbem.service.outgoing.posting import post_alone
 from pbem.service.people import clean_name, enrol, person_at
-from pbem.service.posting import post_alone
 from pbem.service.sitting import Draft, Work
 from pbem.store.campaign_tables import Campaign, Member, RotationStep
 from pbem.store.tables import Person, StoredMap

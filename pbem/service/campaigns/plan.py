@@ -13,8 +13,8 @@ from pbem.errors import UserError
 from pbem.files import Section, read_toml, validate
 from pbem.service.campaigns.roster import read_roster
 from pbem.service.campaigns.tally import Points
-from pbem.service.clock import make_clock
-from pbem.service.creation import Terms, make_terms
+from pbem.service.deadlines.clock import make_clock
+from pbem.service.games.creation import Terms, make_terms
 
 LONGEST_ROTATION = 50
 

@@ -12,9 +12,9 @@ from pbem.rules.options import Options
 from pbem.service.campaigns.members import available
 from pbem.service.campaigns.schedule import next_step
 from pbem.service.campaigns.seating import Round, draw_tables
-from pbem.service.clock import Clock
-from pbem.service.creation import Entrant, Terms, create_game, free_name
-from pbem.service.posting import post_alone
+from pbem.service.deadlines.clock import Clock
+from pbem.service.games.creation import Entrant, Terms, create_game, free_name
+from pbem.service.outgoing.posting import post_alone
 from pbem.service.sitting import Draft, Sitting, Work
 from pbem.store.campaign_tables import Campaign, Fixture
 from pbem.store.tables import Seat

@@ -9,7 +9,7 @@ from pbem.service.campaigns.members import ON_ROSTER, roster_of
 from pbem.service.campaigns.placings import Placing
 from pbem.service.campaigns.schedule import open_games, players_lacking
 from pbem.service.campaigns.tally import Points, Record
-from pbem.service.reports import iso
+from pbem.service.games.reports import iso
 from pbem.store.campaign_tables import Campaign, Fixture
 from pbem.store.tables import Game, Person, Seat
 

@@ -12,9 +12,9 @@ from pbem.addresses import clean_address
 from pbem.errors import UserError
 from pbem.files import suggest
 from pbem.log import without_tokens
-from pbem.service.outbox import load_parts, whole
+from pbem.service.games.reports import iso
+from pbem.service.outgoing.outbox import load_parts, whole
 from pbem.service.people import addresses_of, person_at
-from pbem.service.reports import iso
 from pbem.service.server import Server
 from pbem.store.campaign_tables import Campaign
 from pbem.store.tables import Alias, Dispute, Game, Letter, Mail, Note, Person, Seat

@@ -10,7 +10,7 @@ from pbem.rules.audit.sequence import won_by
 from pbem.rules.cards import FULL_HAND
 from pbem.rules.setup import set_hand
 from pbem.rules.state import State
-from pbem.service.positions import look_up, take_cards, territory_names
+from pbem.service.games.positions import look_up, take_cards, territory_names
 from pbem.service.referee.hearing import Hearing
 from pbem.service.sitting import Sitting
 

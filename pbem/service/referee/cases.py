@@ -5,9 +5,9 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from pbem.errors import UserError
-from pbem.service import timing
+from pbem.service.deadlines import timing
+from pbem.service.games.reports import iso
 from pbem.service.referee.hearing import Hearing, utc
-from pbem.service.reports import iso
 from pbem.service.sitting import find_game
 from pbem.store.tables import Dispute, Game, Seat
 

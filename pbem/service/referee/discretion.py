@@ -6,7 +6,7 @@ from typing import Any
 from pbem.orders import Line, Order
 from pbem.orders.requests import AttackOdds, BattleOdds, Command, Say
 from pbem.rules.orders import BoardOrder, Claim, Defend, Trade
-from pbem.service import moves
+from pbem.service.games import moves
 from pbem.service.sitting import Sitting
 
 # The subject of any other letter may be led by a notice that is for its reader alone.

@@ -12,7 +12,7 @@ from pbem.errors import UserError
 from pbem.letters.story import Story, describe
 from pbem.rules.events import Event, replay_steps, standing
 from pbem.rules.state import State
-from pbem.service import reports
+from pbem.service.games import reports
 from pbem.service.referee.cases import case_json, find_case
 from pbem.service.referee.changes import battle_line, board_changes
 from pbem.service.referee.mail_records import Record, Records

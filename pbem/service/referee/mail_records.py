@@ -12,10 +12,12 @@ from sqlmodel import Session, col, select
 from pbem.errors import UserError
 from pbem.log import without_tokens
 from pbem.mail.reading import read_headers, read_mail
-from pbem.service import moves, outbox, tokens
+from pbem.service import tokens
+from pbem.service.games import moves
+from pbem.service.games.reports import iso
+from pbem.service.outgoing import outbox
 from pbem.service.people import addresses_of
 from pbem.service.referee import discretion
-from pbem.service.reports import iso
 from pbem.service.sitting import Sitting, Work, find_game
 from pbem.store.tables import Alias, Game, Letter, Mail, Person, Seat
 

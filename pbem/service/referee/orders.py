@@ -16,8 +16,8 @@ from pbem.rules.events import Event, standing
 from pbem.rules.odds import TooLarge, attack_odds
 from pbem.rules.orders import Attack, BoardOrder, Place, Trade
 from pbem.rules.state import State
-from pbem.service import moves
-from pbem.service.handlers.odds import MOST_ODDS
+from pbem.service.games import moves
+from pbem.service.incoming.handlers.odds import MOST_ODDS
 from pbem.service.referee.changes import battle_line, board_changes, indented
 from pbem.service.referee.discretion import shown_text
 from pbem.service.referee.hearing import Hearing, turn_name, utc

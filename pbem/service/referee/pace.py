@@ -6,10 +6,11 @@ from pbem.durations import format_duration
 from pbem.errors import UserError
 from pbem.letters.story import describe
 from pbem.rules.engine import play_for
-from pbem.service import absence, lobby, timing
+from pbem.service.deadlines import timing
+from pbem.service.games import absence, lobby
+from pbem.service.games.reports import iso
 from pbem.service.referee.changes import indented
 from pbem.service.referee.hearing import Hearing, turn_name, utc
-from pbem.service.reports import iso
 from pbem.service.sitting import number_of
 
 

@@ -3,7 +3,8 @@
 from sqlmodel import col, select
 
 from pbem.errors import UserError
-from pbem.service import intake, timing
+from pbem.service.deadlines import timing
+from pbem.service.incoming import intake
 from pbem.service.people import nudge_games
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work, find_game

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from pbem.errors import UserError
 from pbem.service import tokens
-from pbem.service.posting import URGENT
+from pbem.service.outgoing.posting import URGENT
 from pbem.service.referee.mail_records import parts_of
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pbem.errors import UserError
 from pbem.letters.story import Battle, Story
 from pbem.rules.events import Event, rewound, standing
-from pbem.service import reports, timing, votes
+from pbem.service.deadlines import timing
+from pbem.service.games import reports, votes
 from pbem.service.referee.changes import battle_line, board_changes, indented
 from pbem.service.referee.hearing import Hearing, turn_name
 from pbem.service.referee.keys import replace_keys, reveal_keys, unseal_game_keys

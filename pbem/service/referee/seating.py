@@ -2,9 +2,10 @@
 
 from pbem.errors import UserError
 from pbem.letters.content import Content
-from pbem.service import absence, lobby, timing
+from pbem.service.deadlines import timing
+from pbem.service.games import absence, lobby
+from pbem.service.outgoing.posting import Batch
 from pbem.service.people import clean_name
-from pbem.service.posting import Batch
 from pbem.service.referee.hearing import Hearing
 from pbem.service.sitting import Draft, Sitting
 from pbem.service.tokens import Holder

@@ -4,9 +4,10 @@ import threading
 
 import pytest
 
-from pbem.service import intake, sweep
+from pbem.service import sweep
 from pbem.service.campaigns import results
 from pbem.service.campaigns.hosting import changing, end_campaign
+from pbem.service.incoming import intake
 from pbem.service.server import Server
 from pbem.store.tables import Letter
 from tests.support.campaigns import NAMES, QUICK, THREES, column, draw, found, seated, shown

@@ -11,7 +11,7 @@ from openskill.models import PlackettLuce
 from pbem.service.campaigns.hosting import changing, end_campaign
 from pbem.service.campaigns.members import add_members
 from pbem.service.campaigns.results import refresh
-from pbem.service.proof import verify_game
+from pbem.service.records.proof import verify_game
 from pbem.store.tables import Game, Letter, Mail
 from tests.support.campaigns import NAMES, found, shown, statuses
 from tests.support.club import DAY, Club

@@ -11,9 +11,9 @@ import pytest
 
 from pbem.daemon.background import in_background
 from pbem.rules.dice import Keyring
-from pbem.service import reports
-from pbem.service.creation import Entrant, create_game, make_terms
-from pbem.service.proof import verify_game
+from pbem.service.games import reports
+from pbem.service.games.creation import Entrant, create_game, make_terms
+from pbem.service.records.proof import verify_game
 from pbem.service.referee import amend, hearing, rollback
 from pbem.service.server import Server
 from pbem.service.transaction import working

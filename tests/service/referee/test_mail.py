@@ -7,7 +7,8 @@ import pytest
 from sqlalchemy import delete
 
 from pbem.mail.verdict import Verdict
-from pbem.service import absence, replies
+from pbem.service.games import absence
+from pbem.service.incoming import replies
 from pbem.store.tables import Part
 from tests.support.letters import compose
 from tests.support.world import SENT, kinds, position

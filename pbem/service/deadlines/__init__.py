@@ -1,0 +1,1 @@
+"""When a turn is due, and the time that is given back."""

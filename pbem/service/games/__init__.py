@@ -1,0 +1,1 @@
+"""A game, from its creation to its end."""

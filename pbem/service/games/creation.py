@@ -1,0 +1,188 @@
+"""Creates a game."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session, select
+
+from pbem.errors import UserError
+from pbem.maps import load_map
+from pbem.presets import load_rules
+from pbem.rules.chain import stored_bytes
+from pbem.rules.map import Map
+from pbem.rules.options import Options
+from pbem.service.deadlines.clock import Clock, make_clock
+from pbem.service.games import lobby
+from pbem.service.games.positions import read_position
+from pbem.service.people import check_reachable, clean_name, enrol, player_address
+from pbem.service.sitting import Sitting, Work
+from pbem.store.dialects import lock_name
+from pbem.store.tables import Game, Person, Seat, StoredMap
+
+LONGEST_GAME_NAME = 40
+TALK = ("all", "public", "none")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How a game is played, whoever plays it."""
+
+    rules_name: str
+    options: Options
+    map: Map
+    art: bytes
+    clock: Clock = field(default_factory=Clock)
+    talk: str = "all"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    address: str | None = None
+    """None for a computer player."""
+
+
+def make_terms(
+    choices: Mapping[str, Any], house_rules: Mapping[str, Any] | None = None, folder: Path = Path()
+) -> Terms:
+    """From a person's words: rules, map, talk, and those that make_clock reads."""
+    rules_name, options = load_rules(choices.get("rules") or "classic", house_rules, folder)
+    loaded = load_map(choices.get("map") or "world", folder)
+    talk = str(choices.get("talk") or "all").strip().lower()
+    if talk not in TALK:
+        raise UserError(f"talk is all, public or none, not {talk!r:.40}.")
+    return Terms(rules_name, options, loaded.map, loaded.art, make_clock(choices), talk)
+
+
+def terms_of(sitting: Sitting) -> Terms:
+    game, state = sitting.game, sitting.state
+    return Terms(game.rules_name, state.options, state.map, sitting.art, sitting.clock, game.talk)
+
+
+def is_taken(session: Session, name: str) -> bool:
+    # Games are created one at a time, so that the answer still holds at the commit.
+    lock_name(session, "game names")
+    return session.exec(select(Game.id).where(Game.lower_name == name.lower())).first() is not None
+
+
+def free_name(session: Session, wanted: str) -> str:
+    """The name, or else the same with the lowest number that makes it free."""
+    stem = re.sub(r"-[0-9]{1,3}$", "", wanted)[: LONGEST_GAME_NAME - 6]
+    name, number = wanted, 1
+    while is_taken(session, name):
+        number += 1
+        name = f"{stem}-{number}"
+    return name
+
+
+def check_name(session: Session, name: str) -> None:
+    if not re.fullmatch(rf"[A-Za-z0-9][A-Za-z0-9-]{{0,{LONGEST_GAME_NAME - 1}}}", name):
+        raise UserError(
+            f"{name!r:.60} cannot be a game's name. Use up to {LONGEST_GAME_NAME} letters, digits "
+            "and hyphens, like friday-2."
+        )
+    if is_taken(session, name):
+        raise UserError(f"There is a game called {name} already. Try {free_name(session, name)}.")
+
+
+def check_entrants(
+    work: Work, terms: Terms, players: Sequence[Entrant], spectators: Sequence[Entrant] = ()
+) -> None:
+    options, count = terms.options, len(players)
+    if not options.min_players <= count <= options.max_players:
+        span = "-".join(map(str, sorted({options.min_players, options.max_players})))
+        hint = "For two, use the rules classic-two or dealt." if count == 2 else "Change the list."
+        raise UserError(f"The {terms.rules_name} rules take {span} players, not {count}. {hint}")
+    if not any(player.address for player in players):
+        raise UserError("A game needs at least one person. Add a player with a mail address.")
+    if len(terms.map.names) < count + (options.neutral and count == 2):
+        raise UserError(f"The map {terms.map.name} is too small for {count}. Choose a larger one.")
+    everyone = [*players, *spectators]
+    names = [clean_name(entrant.name).casefold() for entrant in everyone]
+    addresses = []
+    for address in (entrant.address for entrant in everyone if entrant.address is not None):
+        person = check_reachable(work.server, work.session, address)
+        addresses.append(person.address if person else player_address(work.server, address))
+    for value, times in Counter(names + addresses).items():
+        if times > 1:
+            raise UserError(f"{value} is listed twice. Each seat needs its own name and address.")
+
+
+def create_game(
+    work: Work,
+    name: str,
+    terms: Terms,
+    players: Sequence[Entrant],
+    *,
+    spectators: Sequence[Entrant] = (),
+    position: Path | None = None,
+    invite: bool = True,
+    organiser: Person | None = None,
+) -> Sitting:
+    """Without invitations, the game starts when the transaction ends."""
+    session = work.session
+    check_name(session, name)
+    check_entrants(work, terms, players, spectators)
+    seated = {clean_name(player.name): player for player in players}
+    game = Game(
+        name=name,
+        lower_name=name.lower(),
+        rules_name=terms.rules_name,
+        options=terms.options.to_json(),
+        map_digest=store_map(session, terms.map, terms.art),
+        clock=terms.clock.to_json(),
+        talk=terms.talk,
+        organiser_id=organiser.id if organiser else None,
+        created_at=work.now,
+    )
+    if position:
+        board, order = read_position(position, terms.map, terms.options, list(seated))
+        game.position, seated = asdict(board), {name: seated[name] for name in order}
+    session.add(game)
+    session.flush()
+    seats = [_seat(work, game, entrant, number) for number, entrant in enumerate(seated.values())]
+    seats += [_seat(work, game, entrant, None) for entrant in spectators]
+    if organiser and organiser.id not in (seat.person_id for seat in seats):
+        seats.append(_seat(work, game, Entrant(organiser.name, organiser.address), None))
+        seats[-1].watching = False
+    for seat in seats:
+        seat.joined = not invite or seat.role == "bot" or seat.person_id == game.organiser_id
+    session.add_all(seats)
+    sitting = work.sit(game.id)
+    for seat in sitting.seats:
+        if not seat.joined:
+            lobby.invite(sitting, seat)
+    return sitting
+
+
+def _seat(work: Work, game: Game, entrant: Entrant, number: int | None) -> Seat:
+    name = clean_name(entrant.name)
+    person = enrol(work.server, work.session, name, entrant.address) if entrant.address else None
+    return Seat(
+        game_id=game.id,
+        number=number,
+        name=name,
+        person_id=person.id if person else None,
+        salt=work.server.new_salt(),
+        role="spectator" if number is None else "player" if person else "bot",
+        watching=number is None,
+    )
+
+
+def store_map(session: Session, board: Map, art: bytes) -> str:
+    """Games on one map share one copy of it."""
+    definition = board.to_json()
+    digest = hashlib.sha256(stored_bytes(definition) + art).hexdigest()
+    if not session.exec(select(StoredMap.digest).where(StoredMap.digest == digest)).first():
+        try:
+            with session.begin_nested():
+                session.add(StoredMap(digest=digest, definition=definition, art=art))
+        except IntegrityError:
+            pass  # another process has just stored the same map
+    return digest

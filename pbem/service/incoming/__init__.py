@@ -1,0 +1,1 @@
+"""A mail, from its arrival to its answer."""

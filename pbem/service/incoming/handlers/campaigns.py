@@ -1,0 +1,127 @@
+"""standings, sit out, sit in and leave campaign, and the answers to a campaign's invitation."""
+
+from sqlmodel import col, select
+
+from pbem.orders.requests import Command, Show
+from pbem.service.campaigns.members import ON_ROSTER, set_status
+from pbem.service.campaigns.schedule import lock, update_status
+from pbem.service.campaigns.standings import Bulletin
+from pbem.service.incoming.reply import Refused, Reply, handles
+from pbem.store.campaign_tables import Campaign, Fixture, Member
+from pbem.store.tables import Game, Seat
+
+_MOST_TABLES = 5
+
+
+def _memberships(reply: Reply) -> list[tuple[Member, Campaign]]:
+    """Newest first."""
+    query = select(Member, Campaign).join(Campaign).where(Member.person_id == reply.person.id)
+    return list(reply.work.session.exec(query.order_by(col(Campaign.id).desc())))
+
+
+def _answered_campaign(reply: Reply) -> int | None:
+    """The campaign of the letter that is answered, or of its game."""
+    if reply.maybe_sitting is None:
+        return reply.draft.campaign_id
+    fixture = reply.work.session.get(Fixture, reply.sitting.game.id)
+    return fixture.campaign_id if fixture else None
+
+
+def _meant(reply: Reply) -> tuple[Member, Campaign]:
+    """The membership that an order is about."""
+    mine, answered = _memberships(reply), _answered_campaign(reply)
+    live = [(member, campaign) for member, campaign in mine if campaign.status != "finished"]
+    found = (
+        [(member, campaign) for member, campaign in mine if campaign.id == answered]
+        or [(member, campaign) for member, campaign in live if member.status in ON_ROSTER]
+        or live
+        or mine[:1]
+    )
+    if not found:
+        raise Refused("no-campaign")
+    if len(found) > 1:
+        raise Refused("which-campaign", campaigns=[campaign.name for _, campaign in found])
+    return found[0]
+
+
+def can_choose(reply: Reply, _: object = None) -> None:
+    member, campaign = _meant(reply)
+    if campaign.status == "finished" or campaign.round == campaign.rounds:
+        raise Refused("campaign-over", campaign=campaign.name, over=campaign.status == "finished")
+    if member.status == "removed":
+        raise Refused("campaign-removed", campaign=campaign.name)
+
+
+def is_about_a_campaign(reply: Reply) -> bool:
+    """Whether `join` or `decline` answers a campaign's letter, and not a game's."""
+    if reply.maybe_sitting:
+        return False
+    if reply.letter is None and reply.draft.campaign_id is None:
+        # The invitation is so old that it has been pruned.
+        invited = [c.id for member, c in _memberships(reply) if member.status == "invited"]
+        reply.draft.campaign_id = invited[0] if len(invited) == 1 else None
+    return reply.draft.campaign_id is not None
+
+
+def _choose(reply: Reply, status: str, code: str) -> Campaign:
+    work, (member, campaign) = reply.work, _meant(reply)
+    lock(work.session, campaign.id)
+    work.session.refresh(member)
+    if member.status != "removed":
+        set_status(work, campaign, member, status)
+    update_status(work, campaign)
+    reply.draft.campaign_id = campaign.id
+    reply.draft.tell(code, campaign=campaign.name, seated_in=_games_under_way(reply, campaign))
+    return campaign
+
+
+def _games_under_way(reply: Reply, campaign: Campaign) -> list[str]:
+    query = select(Game.name).join(Fixture).join(Seat, col(Seat.game_id) == Game.id)
+    theirs = query.where(Seat.person_id == reply.person.id, Seat.role == "player")
+    live = theirs.where(Fixture.campaign_id == campaign.id, Game.status != "finished")
+    return list(reply.work.session.exec(live))
+
+
+@handles("sit in", can_choose)
+def sit_in(reply: Reply, _: Command) -> None:
+    campaign = _choose(reply, "playing", "campaign-in")
+    reply.draft.notices.append(Bulletin(reply.work.session, campaign).outlook())
+
+
+@handles("sit out", can_choose)
+def sit_out(reply: Reply, _: Command) -> None:
+    _choose(reply, "sitting-out", "campaign-sitting-out")
+
+
+def is_a_member(reply: Reply, _: object = None) -> None:
+    _meant(reply)
+
+
+@handles("leave campaign", is_a_member)
+def leave(reply: Reply, _: Command) -> None:
+    agreed = _meant(reply)[0].agreed
+    _choose(reply, "left" if agreed else "declined", "campaign-left")
+
+
+def _to_show(reply: Reply) -> list[Campaign]:
+    mine = _memberships(reply)
+    agreed = [(member, campaign) for member, campaign in mine if member.agreed]
+    answered = _answered_campaign(reply)
+    if answered and (reply.maybe_sitting or answered in (c.id for _, c in agreed)):
+        return [reply.work.session.get_one(Campaign, answered)]
+    live = [c for member, c in agreed if member.status in ON_ROSTER and c.status != "finished"]
+    if not agreed:
+        raise Refused("no-campaign", invited=any(member.status == "invited" for member, _ in mine))
+    return live[:_MOST_TABLES] or [agreed[0][1]]
+
+
+def _has_standings(reply: Reply, _: Show) -> None:
+    _to_show(reply)
+
+
+@handles("standings", _has_standings, late=True)
+def standings(reply: Reply, _: Show) -> None:
+    for campaign in _to_show(reply):
+        reply.draft.notices.append(Bulletin(reply.work.session, campaign).table(reply.person.id))
+    if reply.draft.kind == "info" and not reply.draft.topics:
+        reply.draft.kind = "standings"

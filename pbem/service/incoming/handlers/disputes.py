@@ -1,0 +1,58 @@
+"""dispute: opens a case, and holds the clock for it."""
+
+from datetime import timedelta
+
+from sqlmodel import col, select
+
+from pbem.orders.requests import Dispute as DisputeOrder
+from pbem.service.incoming.handlers.talk import scrubbed, shortened
+from pbem.service.incoming.reply import Refused, Reply, a_player, handles, started
+from pbem.service.outgoing.alerts import alert_host
+from pbem.store.tables import Dispute
+
+HOLD_LASTS = timedelta(hours=48)
+HOLDS_EACH = 2
+OPEN_CASES_EACH = 5
+
+
+def _not_too_many(reply: Reply, _: DisputeOrder) -> None:
+    mine = select(Dispute.id).where(Dispute.seat_id == reply.seat.id)
+    unsettled = reply.work.session.exec(mine.where(col(Dispute.resolved_at).is_(None))).all()
+    adding = any(notice.code == "your-case" for notice in reply.draft.notices)
+    if len(unsettled) >= OPEN_CASES_EACH and not adding:
+        raise Refused("too-many-cases", most=OPEN_CASES_EACH)
+
+
+@handles(DisputeOrder, a_player, started, _not_too_many)
+def dispute(reply: Reply, order: DisputeOrder) -> None:
+    sitting, seat = reply.sitting, reply.seat
+    game, words = sitting.game, scrubbed(sitting, order.text)
+    if _adds_to_a_case(reply, words):
+        return
+    case = Dispute(
+        game_id=game.id,
+        seat_id=seat.id,
+        turn=sitting.state.turn,
+        length=sitting.length,
+        text=words,
+        opened_at=sitting.now,
+    )
+    if seat.holds_used < HOLDS_EACH and game.status != "finished":
+        seat.holds_used += 1
+        game.held_until = case.hold_until = sitting.now + HOLD_LASTS
+    sitting.session.add(case)
+    sitting.session.flush()
+    facts = {"case": case.id, "player": seat.name, "until": case.hold_until}
+    sitting.announce("case-opened", words, needed=True, but=seat, **facts)
+    reply.draft.tell("your-case", words, finished=game.status == "finished", **facts)
+    alert_host(reply.work, None, "case-for-host", words, game=game.name, **facts)
+
+
+def _adds_to_a_case(reply: Reply, words: str) -> bool:
+    """One mail opens one case and uses one hold, however many of its lines are disputes."""
+    opened = next((notice for notice in reply.draft.notices if notice.code == "your-case"), None)
+    if opened:
+        case = reply.work.session.get_one(Dispute, opened.facts["case"])
+        case.text = shortened(f"{case.text}\n{words}")
+        reply.sitting.announce("case-goes-on", words, case=case.id)
+    return opened is not None

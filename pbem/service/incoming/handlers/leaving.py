@@ -1,0 +1,113 @@
+"""join, decline, watch, resign, unsubscribe and revoke: who is in, and who gets mail."""
+
+from pbem.orders.requests import Command
+from pbem.service.games import absence, lobby
+from pbem.service.incoming.handlers import campaigns
+from pbem.service.incoming.reply import Refused, Reply, handles, seated, still_playing, unfinished
+from pbem.service.people import stop_mail
+
+
+def _seat_is_open(reply: Reply, _: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        campaigns.can_choose(reply)
+    if reply.maybe_sitting is None:
+        return
+    game, seat = reply.sitting.game, reply.seat
+    unfinished(reply)
+    # Until the game starts, someone who declined or was slow may still take their seat.
+    if game.status != "inviting" or seat.number is None:
+        seated(reply)
+
+
+@handles("join", _seat_is_open)
+def join(reply: Reply, order: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        campaigns.sit_in(reply, order)
+        return
+    if reply.maybe_sitting is None:
+        reply.draft.tell("mail-is-on")
+        return
+    sitting, seat = reply.sitting, reply.seat
+    if seat.role == "spectator":
+        seat.joined, seat.watching, seat.told = True, True, sitting.length
+        reply.draft.tell("watching")
+    elif sitting.game.status == "inviting":
+        seat.joined, seat.role = True, "player"
+        if missing := lobby.missing(sitting):
+            reply.draft.tell("joined", waiting=[other.name for other in missing])
+    elif not seat.joined:
+        absence.welcome(sitting, seat)
+        sitting.announce("seat-taken", but=seat, player=seat.name)
+    reply.draft.shows_board = True
+
+
+def _is_invited(reply: Reply, _: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        return
+    seated(reply)
+    unfinished(reply)
+    if reply.seat in reply.sitting.players and reply.seat.joined and reply.sitting.length:
+        raise Refused("too-late-to-decline")
+
+
+@handles("decline", _is_invited)
+def decline(reply: Reply, order: Command) -> None:
+    if campaigns.is_about_a_campaign(reply):
+        campaigns.leave(reply, order)
+        return
+    lobby.decline(reply.sitting, reply.seat)
+    reply.draft.tell("declined")
+
+
+def _can_watch(reply: Reply, _: Command) -> None:
+    unfinished(reply)
+    if not reply.seat.joined and Command("join") not in reply.orders:
+        raise Refused("join-first")
+
+
+@handles("watch", seated, _can_watch)
+@handles("unwatch", seated)
+def watch(reply: Reply, order: Command) -> None:
+    seat = reply.seat
+    seat.watching = reply.draft.shows_board = order.word == "watch"
+    playing = seat.number in reply.sitting.state.alive()
+    reply.draft.tell("watching" if seat.watching else "not-watching", playing=playing)
+
+
+def _has_armies_to_give_up(reply: Reply, _: Command) -> None:
+    seated(reply)
+    unfinished(reply)
+    if reply.seat.number is None or not reply.seat.joined or not reply.sitting.length:
+        raise Refused("decline-instead")
+
+
+@handles("resign", _has_armies_to_give_up, still_playing, late=True)
+def resign(reply: Reply, order: Command) -> None:
+    if reply.is_confirmed(order, "confirm-resign"):
+        reply.draft.tell("resigned")
+        absence.vacate(reply.sitting, reply.seat, "resigned")
+
+
+@handles("unsubscribe", late=True)
+def unsubscribe(reply: Reply, order: Command) -> None:
+    if reply.is_confirmed(order, "confirm-unsubscribe"):
+        work = reply.work
+        reply.draft.tell("unsubscribed", address=work.server.settings.address)
+        stop_mail(work.session, reply.person, "unsubscribed", work.now)
+        if reply.maybe_sitting:
+            absence.free_dead_seats(reply.sitting)
+
+
+@handles("revoke")
+def revoke(reply: Reply, _: Command) -> None:
+    reply.person.salt = reply.work.server.new_salt()
+    reply.draft.tell("revoked")
+    reply.draft.shows_board = True
+
+
+def _ask_what_was_meant(reply: Reply, order: Command) -> None:
+    raise Refused(f"what-{order.word}")
+
+
+handles("stop", _ask_what_was_meant)(_ask_what_was_meant)
+handles("draw", _ask_what_was_meant)(_ask_what_was_meant)

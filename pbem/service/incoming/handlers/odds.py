@@ -1,0 +1,94 @@
+"""odds, and the odds in the answer to check. They are worked out, never rolled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pbem.orders import write_order
+from pbem.orders.requests import AttackOdds, BattleOdds
+from pbem.rules import engine
+from pbem.rules.odds import TooLarge, attack_odds, battle_odds
+from pbem.rules.options import Options
+from pbem.rules.orders import Attack, BoardOrder, Place, Trade
+from pbem.rules.state import State
+from pbem.service.games.moves import scratch_play
+from pbem.service.incoming.reply import Refused, Reply, handles, started
+from pbem.service.sitting import number_of
+
+MOST_ODDS = 10
+"""In one answer, so that no mail can keep the server busy."""
+
+
+def _has_room(reply: Reply) -> bool:
+    codes = [notice.code for notice in reply.draft.notices]
+    full = sum(code.startswith("odds-") for code in codes) >= MOST_ODDS
+    if full and "enough-odds" not in codes:
+        reply.draft.tell("enough-odds", most=MOST_ODDS)
+    return not full
+
+
+@handles(BattleOdds)
+def battle(reply: Reply, order: BattleOdds) -> None:
+    options = reply.sitting.state.options if reply.maybe_sitting else Options()
+    if _has_room(reply):
+        chance = battle_odds(options, order.attackers, order.defenders)
+        reply.draft.tell("odds-battle", **vars(order), chance=chance)
+
+
+def _source_of(reply: Reply, order: AttackOdds) -> str:
+    started(reply)
+    state, attack = reply.sitting.state, order.attack
+    own = [n for n in state.map.attackers[attack.targets[0]] if state.owner[n] == reply.seat.number]
+    if attack.source is None and len(own) != 1:
+        raise Refused("odds-need-a-source", target=attack.targets[0])
+    path = (attack.source or own[0], *attack.targets)
+    for here, there in pairwise(path):
+        if there not in state.map.borders[here]:
+            raise Refused("odds-need-a-border", source=here, target=there)
+    if any(state.owner[name] is None for name in path):
+        raise Refused("odds-need-armies")
+    return path[0]
+
+
+def _can_be_worked_out(reply: Reply, order: AttackOdds) -> None:
+    _source_of(reply, order)
+
+
+@handles(AttackOdds, _can_be_worked_out, late=True)
+def attack(reply: Reply, order: AttackOdds) -> None:
+    state = reply.sitting.state
+    resolved = replace(order.attack, source=_source_of(reply, order))
+    _tell_odds(reply, state.options, state.armies, resolved)
+
+
+def tell_odds_of(reply: Reply, state: State, orders: Sequence[BoardOrder]) -> None:
+    """Each attack's odds, on the board as the mail's trades and placings would leave it."""
+    if state.stage != "turn":
+        return
+    play, seat = scratch_play(state), number_of(reply.seat)
+    fought: set[str | None] = set()
+    for order in orders:
+        if isinstance(order, Trade | Place) and not fought:
+            if not engine.is_harmless(play.state, seat, order):
+                engine.apply(play, seat, order)
+        elif isinstance(order, Attack):
+            if fought.isdisjoint((order.source, *order.targets)):
+                _tell_odds(reply, state.options, play.state.armies, order)
+            elif _has_room(reply):
+                reply.draft.tell("odds-depend", order=write_order(order))
+            fought |= {order.source, *order.targets}
+
+
+def _tell_odds(reply: Reply, options: Options, armies: Mapping[str, int], order: Attack) -> None:
+    if order.source is None or not _has_room(reply):
+        return
+    defenders = [armies[name] for name in order.targets]
+    try:
+        chances = attack_odds(options, order, armies[order.source], defenders)
+    except TooLarge:
+        reply.draft.tell("odds-too-large", source=order.source)
+    else:
+        steps = list(zip(order.targets, defenders, chances, strict=True))
+        reply.draft.tell(
+            "odds-attack", source=order.source, armies=armies[order.source], steps=steps
+        )

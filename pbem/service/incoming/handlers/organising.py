@@ -1,0 +1,199 @@
+"""new game, rematch, start game, cancel game and replace: running a game without the host."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from pbem.errors import UserError
+from pbem.files import suggest
+from pbem.maps import shipped_maps
+from pbem.orders import Order
+from pbem.orders.requests import Command, NewGame, Replace, Say, Set, Show
+from pbem.presets import preset_names
+from pbem.service.games import absence, creation, lobby
+from pbem.service.games.creation import Entrant, Terms
+from pbem.service.incoming.reply import (
+    Refused,
+    Reply,
+    a_player,
+    handles,
+    seated,
+    started,
+    unfinished,
+)
+from pbem.service.outgoing.posting import post_alone
+from pbem.service.people import may_organise
+from pbem.service.sitting import Draft, Sitting
+from pbem.store.marks import within_cap
+
+GAMES_A_DAY = 20
+_DAY = timedelta(days=1)
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise Refused("cannot", why=str(error)) from None
+
+
+def _terms(order: NewGame) -> Terms:
+    choices = {key: value.strip() for key, value in order.options}
+    # A mail may name what ships with the server, and never a file.
+    for key, known in (("rules", preset_names()), ("map", shipped_maps())):
+        if key in choices and choices[key].lower() not in known:
+            raise UserError(
+                f"{key}: there is no {choices[key]!r:.60}. {suggest(choices[key], known)}"
+            )
+        if key in choices:
+            choices[key] = choices[key].lower()
+    return creation.make_terms(choices)
+
+
+def _entrants(order: NewGame) -> tuple[list[Entrant], list[Entrant]]:
+    players = [Entrant(*player) for player in order.players] + [Entrant(bot) for bot in order.bots]
+    return players, [Entrant(*spectator) for spectator in order.spectators]
+
+
+def can_create(reply: Reply, order: NewGame) -> None:
+    work = reply.work
+    if not may_organise(work.server, reply.mail.sender or ""):
+        raise Refused("not-an-organiser")
+    with _refusing():
+        creation.check_name(work.session, order.name or creation.free_name(work.session, "game"))
+        creation.check_entrants(work, _terms(order), *_entrants(order))
+
+
+@handles(NewGame, can_create, late=True)
+def new_game(reply: Reply, order: NewGame) -> None:
+    work, terms = reply.work, _terms(order)
+    name = creation.free_name(work.session, order.name or "game")
+    players, spectators = _entrants(order)
+    facts = {"name": name, "rules": terms.rules_name, "map": terms.map.name, "talk": terms.talk}
+    listed = {"players": [(p.name, p.address) for p in players], "watching": order.spectators}
+    if reply.is_confirmed(order, "confirm-game", clock=terms.clock.to_json(), **facts, **listed):
+        _created(reply, name, terms, players, spectators)
+
+
+def _created(
+    reply: Reply, name: str, terms: Terms, players: list[Entrant], spectators: list[Entrant]
+) -> Sitting | None:
+    work, organiser = reply.work, reply.person
+    if not within_cap(work.session, f"games {organiser.id}", work.now, GAMES_A_DAY, _DAY):
+        reply.draft.tell("enough-games", most=GAMES_A_DAY)
+        return None
+    sitting = creation.create_game(
+        work, name, terms, players, spectators=spectators, organiser=organiser
+    )
+    invited = [seat.name for seat in lobby.missing(sitting)]
+    _draft_in(reply, sitting).tell("game-created", invited=invited)
+    return sitting
+
+
+def _draft_in(reply: Reply, sitting: Sitting) -> Draft:
+    """The answer moves to the new game, unless it has to report on the old one too."""
+    others = [order for order in reply.orders if not _fits_any_game(order)]
+    if len(others) <= 1:
+        reply.move_to(sitting)
+    draft = sitting.draft(reply.seat_in(sitting))
+    draft.personal = True
+    return draft
+
+
+def _fits_any_game(order: Order) -> bool:
+    if isinstance(order, Show):
+        return order.topic not in ("history", "record")
+    return isinstance(order, Say) or (isinstance(order, Set) and order.key != "address")
+
+
+def _returning(reply: Reply) -> list[Entrant]:
+    sitting = reply.sitting
+    return [
+        Entrant(seat.name, person.address if person else None)
+        for seat in sitting.players
+        if (person := sitting.person(seat)) is None or person.standing == "active"
+        if seat.role != "vacant"
+    ]
+
+
+def _can_rematch(reply: Reply, _: Command) -> None:
+    a_player(reply)
+    started(reply)
+    if reply.sitting.game.status != "finished":
+        raise Refused("rematch-too-soon")
+    with _refusing():
+        creation.check_entrants(reply.work, creation.terms_of(reply.sitting), _returning(reply))
+
+
+@handles("rematch", _can_rematch, late=True)
+def rematch(reply: Reply, _: Command) -> None:
+    work, old = reply.work, reply.sitting
+    if old.game.rematch_id is None:
+        name = creation.free_name(work.session, old.game.name)
+        if created := _created(reply, name, creation.terms_of(old), _returning(reply), []):
+            old.game.rematch_id = created.game.id
+        return
+    new, draft = work.sit(old.game.rematch_id), reply.draft
+    if any(seat.person_id == reply.person.id for seat in new.players):
+        draft, seat = _draft_in(reply, new), reply.seat_in(new)
+        draft.shows_board = True
+        if new.game.status == "inviting":
+            seat.joined, seat.role = True, "player"
+    draft.tell("rematch-exists", name=new.game.name)
+
+
+def _is_organiser(reply: Reply, _: object) -> None:
+    seated(reply)
+    if reply.sitting.game.organiser_id != reply.person.id:
+        raise Refused("organiser-only")
+    unfinished(reply)
+
+
+def _can_start(reply: Reply, _: Command) -> None:
+    if any(isinstance(order, Replace) for order in reply.orders):
+        raise Refused("newcomer-must-join")
+    with _refusing():
+        lobby.check_can_start(reply.sitting)
+
+
+@handles("start game", _is_organiser, _can_start)
+def start_game(reply: Reply, _: Command) -> None:
+    lobby.start_without_the_missing(reply.sitting)
+
+
+def _still_inviting(reply: Reply, _: Command) -> None:
+    if reply.sitting.game.status != "inviting":
+        raise Refused("too-late-to-cancel")
+
+
+@handles("cancel game", _is_organiser, _still_inviting)
+def cancel_game(reply: Reply, order: Command) -> None:
+    if reply.is_confirmed(order, "confirm-cancel"):
+        lobby.cancel(reply.sitting)
+
+
+def _seat_is_free(reply: Reply, order: Replace) -> None:
+    sitting = reply.sitting
+    with _refusing():
+        seat = sitting.seat_named(order.player)
+        if seat.joined and seat.role not in ("stand-in", "vacant"):
+            raise Refused("seat-not-free", player=seat.name)
+        absence.check_newcomer(sitting, seat, order.name, order.address)
+
+
+@handles(Replace, _is_organiser, _seat_is_free)
+def replace_player(reply: Reply, order: Replace) -> None:
+    sitting = reply.sitting
+    seat = sitting.seat_named(order.player)
+    absentee = sitting.person(seat) if seat.role == "stand-in" and seat.joined else None
+    absence.reseat(sitting, seat, order.name, order.address)
+    if absentee and absentee.id != seat.person_id:
+        # They were told that any reply would win the seat back, which is no longer so.
+        farewell = Draft()
+        farewell.tell("seat-given-away", game=sitting.game.name)
+        post_alone(reply.work, absentee, farewell)
+    if sitting.game.status != "inviting":
+        seat.role = "stand-in"
+    lobby.invite(sitting, seat)
+    sitting.announce("seat-offered", but=seat, player=order.player, newcomer=seat.name)

@@ -1,0 +1,71 @@
+"""set timezone, mail, report and address. They hold for all of a person's games."""
+
+from datetime import timedelta
+
+from pbem.orders import read_orders, write_order
+from pbem.orders.requests import Command, Set
+from pbem.service.incoming.reply import CONFIRMATION_LASTS, Refused, Reply, handles
+from pbem.service.outgoing.posting import post_alone
+from pbem.service.people import address_key, person_at
+from pbem.service.sitting import Draft
+from pbem.service.tokens import read_address
+from pbem.store.marks import within_cap
+from pbem.store.tables import Alias, Letter
+
+ADDRESSES_ASKED_A_DAY = 3
+
+
+@handles("set timezone")
+@handles("set mail")
+@handles("set report")
+def prefer(reply: Reply, order: Set) -> None:
+    setattr(reply.person, order.key, order.value)
+    reply.draft.tell(f"set-{order.key}", value=order.value)
+    reply.draft.shows_board |= order.key != "mail"
+
+
+def _is_free(reply: Reply, order: Set) -> None:
+    owner = person_at(reply.work.session, order.value)
+    ours = read_address(reply.work.server.settings, order.value)
+    if ours or (owner and owner.id != reply.person.id):
+        raise Refused("address-in-use", address=order.value)
+
+
+@handles("set address", _is_free)
+def set_address(reply: Reply, order: Set) -> None:
+    work, person, address = reply.work, reply.person, order.value
+    if not reply.is_confirmed(order, "confirm-address", address=address):
+        return
+    if person_at(work.session, address):
+        person.address = address
+        reply.draft.tell("address-set", address=address)
+    elif _may_ask(reply, address):
+        question = Draft("confirmation", proposal=[write_order(order)], confirms=True)
+        question.address = address
+        question.tell("confirm-new-address", name=person.name)
+        post_alone(work, person, question)
+        reply.draft.tell("address-asked", address=address)
+    else:
+        reply.draft.tell("address-asked-already", address=address)
+
+
+def _may_ask(reply: Reply, address: str) -> bool:
+    session, now, name = reply.work.session, reply.work.now, f"addresses {reply.person.id}"
+    if not within_cap(session, name, now, ADDRESSES_ASKED_A_DAY, timedelta(days=1)):
+        return False
+    return within_cap(session, f"{name} {address_key(address)}", now, 1, CONFIRMATION_LASTS)
+
+
+def confirm_from_new_address(reply: Reply, letter: Letter, address: str) -> str:
+    """The one thing that a mail from an address not yet registered can do."""
+    work = reply.work
+    said_yes = Command("yes") in read_orders(reply.incoming.text, None).orders
+    in_time = work.now <= letter.created_at + CONFIRMATION_LASTS
+    if not (said_yes and in_time) or person_at(work.session, address):
+        return "unknown-address"
+    letter.proposal = None
+    work.session.add(Alias(address=address, person_id=reply.person.id))
+    reply.person.address, reply.person.bounces = address, 0
+    reply.draft.tell("address-set", address=address)
+    reply.close_answer()
+    return "ran"

@@ -1,0 +1,19 @@
+"""defend, and queue clear."""
+
+from pbem.orders.requests import Command
+from pbem.rules import engine
+from pbem.rules.orders import Defend
+from pbem.service.incoming.reply import Reply, handles, still_playing
+from pbem.service.sitting import number_of
+
+
+@handles(Defend, still_playing)
+def defend(reply: Reply, order: Defend) -> None:
+    engine.defend(reply.sitting.play, number_of(reply.seat), order)
+    reply.draft.tell("defending", dice=order.dice, territory=order.territory)
+
+
+@handles("queue clear", still_playing)
+def clear_queue(reply: Reply, _: Command) -> None:
+    reply.draft.tell("queue-cleared", was_empty=reply.seat.queued is None)
+    reply.seat.queued = None

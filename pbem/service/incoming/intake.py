@@ -1,0 +1,181 @@
+"""Applies waiting mail, one transaction each, and parks what raises an error."""
+
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlmodel import Session, col, select
+
+from pbem.log import log
+from pbem.mail.reading import read_mail, without_attachments
+from pbem.service import tokens
+from pbem.service.deadlines import timing
+from pbem.service.deadlines.delays import NOTICEABLE
+from pbem.service.incoming import replies, strangers
+from pbem.service.incoming.reply import Reply
+from pbem.service.outgoing import bounces
+from pbem.service.outgoing.alerts import alert_host
+from pbem.service.outgoing.posting import post_alone
+from pbem.service.people import addresses_of, person_at
+from pbem.service.server import Server
+from pbem.service.sitting import Draft, Work
+from pbem.service.transaction import take_in_news, working
+from pbem.store.database import PASSING_FAULTS, cause_of
+from pbem.store.marks import within_cap
+from pbem.store.tables import WAITING, Game, Letter, Mail
+
+_OLDEST = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(1)
+
+
+def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
+    """Apply the oldest mail that no other worker is busy with. False if there is none."""
+    mail = None
+    try:
+        with working(server) as work:
+            if not (mail := _claim(work, game_id)):
+                return False
+            mail_id = mail.id
+            sitting = work.sit(mail.game_id) if mail.game_id else None
+            mail.outcome, mail.status, mail.error = _triage(work, mail), "done", None
+            mail.raw = mail.raw and without_attachments(mail.raw)
+    except PASSING_FAULTS:
+        raise
+    except Exception as error:
+        if mail is None:
+            raise
+        log("mail parked", level=logging.ERROR, trace=True, mail=mail_id)
+        _park(server, mail_id, f"{type(error).__name__}: {cause_of(error)}")
+        return True
+    game = sitting.game.name if sitting else None
+    log("mail in", mail=mail_id, sender=mail.sender, game=game, outcome=mail.outcome)
+    return True
+
+
+def apply_waiting_mail(server: Server, game_id: int | None = None) -> None:
+    while apply_next_mail(server, game_id):
+        pass
+
+
+def _claim(work: Work, only_game: int | None) -> Mail | None:
+    """Lock a mail and its game. The game is not loaded yet, as that may be what raises."""
+    session = work.session
+    query = _OLDEST if only_game is None else _OLDEST.where(Mail.game_id == only_game)
+    its_game = col(Mail.game_id)
+    busy_games: list[int] = []
+    busy_mails: list[int] = []
+    remaining = query
+    while found := session.exec(remaining).first():
+        mail_id, game_id = found
+        waiting = select(Mail).where(WAITING)
+        if game_id is None:
+            alone = waiting.where(Mail.id == mail_id).with_for_update(skip_locked=True)
+            if mail := session.exec(alone).first():
+                return mail
+            busy_mails.append(mail_id)
+        else:
+            if _lock_game(session, game_id, wait=only_game is not None):
+                # Read afresh: the lock's last holder may have applied the mail that we saw.
+                oldest = waiting.where(its_game == game_id).order_by(col(Mail.id)).limit(1)
+                if mail := session.exec(oldest.with_for_update()).first():
+                    return mail
+            busy_games.append(game_id)
+        remaining = query.where(
+            col(Mail.id).not_in(busy_mails), its_game.is_(None) | its_game.not_in(busy_games)
+        )
+    return None
+
+
+def _lock_game(session: Session, game_id: int, wait: bool) -> bool:
+    if session.get_bind().dialect.name == "sqlite":
+        return True
+    query = select(Game.id).where(Game.id == game_id)
+    locked = query.with_for_update(key_share=True, skip_locked=not wait)
+    return session.exec(locked).first() is not None
+
+
+def _triage(work: Work, mail: Mail) -> str:
+    """Do what the mail calls for, and name the outcome."""
+    server, session = work.server, work.session
+    if mail.purpose == "probe":
+        return "probe"
+    incoming = read_mail(mail.raw or b"", mail.envelope_from, server.settings.trusted_authserv)
+    if incoming.bounce:
+        return bounces.take_bounce(work, mail, incoming.bounce)
+    if mail.purpose == "unsubscribe":
+        return bounces.take_unsubscribe(work, mail)
+    if incoming.automatic or mail.purpose == "bounce":
+        return incoming.automatic or "auto-reply"
+    if incoming.dmarc_failed:
+        return "dmarc-failed"
+    holder = _holder(work, mail)
+    if holder is None or mail.token is None:
+        return strangers.answer_without_token(work, mail, incoming)
+    letter = session.exec(select(Letter).where(Letter.ref == tokens.ref_of(mail.token))).first()
+    registered: Sequence[str] = [holder.person.address]
+    if mail.sender not in registered or len(incoming.headers.recipients) > 1:
+        registered = addresses_of(session, [holder.person.id])
+    sitting = work.sit(holder.seat.game_id) if holder.seat else None
+    if sitting:
+        take_in_news(sitting)
+        # While their mail was waiting or parked, the player could not see what to do next.
+        if work.now - mail.received_at > NOTICEABLE and holder.seat in sitting.movers:
+            timing.give_back(sitting, f"mail {mail.id}", mail.received_at, work.now)
+    reply = Reply(work, mail, incoming, holder.person, sitting, holder.seat, letter)
+    if mail.sender not in registered:
+        return strangers.answer_unknown_address(reply)
+    return replies.answer(reply, registered)
+
+
+def _holder(work: Work, mail: Mail) -> tokens.Holder | None:
+    """Checked again, as the token may have been voided while the mail waited."""
+    if mail.token is None or mail.person_id is None:
+        return None
+    holder = None
+    if sitting := work.sittings.get(mail.game_id or 0):
+        seat = next(seat for seat in sitting.seats if seat.id == mail.seat_id)
+        if person := sitting.person(seat):
+            holder = tokens.Holder(person, seat)
+    else:
+        holder = tokens.named_holder(work.session, mail.token)
+    return holder if holder and tokens.is_good(work.server, mail.token, holder) else None
+
+
+def _park(server: Server, mail_id: int, error: str) -> None:
+    with server.database.write() as session:
+        mail = session.get(Mail, mail_id, with_for_update=True)
+        if mail is None or mail.status != "waiting":
+            return  # another daemon has dealt with it since our transaction failed
+        mail.status, mail.error = "parked", error
+        game = session.get(Game, mail.game_id) if mail.game_id else None
+    try:
+        with working(server) as work:
+            name = game.name if game else None
+            alert_host(work, f"parked {name}", "mail-parked", mail=mail_id, game=name, error=error)
+    except Exception:
+        log("alert failed", level=logging.ERROR, trace=True, mail=mail_id)
+    try:
+        with working(server) as work:
+            _reassure_sender(work, mail, game)
+    except Exception:
+        log("notice failed", level=logging.ERROR, trace=True, mail=mail_id)
+
+
+def _reassure_sender(work: Work, mail: Mail, game: Game | None) -> None:
+    """The letter belongs to no game, as the game may be what is broken."""
+    person = person_at(work.session, mail.sender)
+    if not (person and person.id == mail.person_id and person.standing == "active"):
+        return
+    if mail.purpose != "reply" or not _may_be_answered(work.server, mail):
+        return
+    if within_cap(work.session, f"parked notice {person.id}", work.now, 1, timedelta(days=1)):
+        draft = Draft(address=mail.sender, in_reply_to=mail.message_id)
+        draft.tell("your-mail-is-parked", game=game.name if game else None)
+        post_alone(work, person, draft)
+
+
+def _may_be_answered(server: Server, mail: Mail) -> bool:
+    try:
+        incoming = read_mail(mail.raw or b"", mail.envelope_from, server.settings.trusted_authserv)
+    except Exception:
+        return True  # reading it is what failed, and one letter a day can feed no loop
+    return not (incoming.automatic or incoming.bounce or incoming.dmarc_failed)

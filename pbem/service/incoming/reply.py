@@ -1,0 +1,176 @@
+"""A player's mail while it is being answered, and the table of what each order does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from pbem.letters.content import Notice
+from pbem.mail.reading import Incoming
+from pbem.orders import Order, write_order
+from pbem.orders.requests import Command, Set, Show
+from pbem.rules.dice import salt_of
+from pbem.service.outgoing.posting import post_alone
+from pbem.service.sitting import Draft, Sitting, Work
+from pbem.store.tables import Letter, Mail, Person, Seat
+
+CONFIRMATION_LASTS = timedelta(days=7)
+
+
+class Refused(Exception):
+    """An order that cannot be carried out now. The code is a notice's."""
+
+    def __init__(self, code: str, /, **facts: Any) -> None:
+        super().__init__(code)
+        self.notice = Notice(code, facts)
+
+
+@dataclass
+class Reply:
+    work: Work
+    mail: Mail
+    incoming: Incoming
+    person: Person
+    maybe_sitting: Sitting | None = None
+    maybe_seat: Seat | None = None
+    letter: Letter | None = None
+    """The letter that is answered, unless it has been pruned."""
+    accepts_proposal: bool = False
+    confirmed: tuple[Order, ...] = ()
+    """The orders that a `yes` in this mail confirms."""
+    orders: Sequence[Order] = ()
+    """All that the mail holds, for an order that depends on its company."""
+    draft: Draft = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.draft = Draft(personal=True, in_reply_to=self.mail.message_id)
+        self.draft.campaign_id = self.letter.campaign_id if self.letter else None
+        self.mail.person_id = self.person.id
+
+    @property
+    def sitting(self) -> Sitting:
+        if self.maybe_sitting is None:
+            raise Refused("needs-a-game")
+        return self.maybe_sitting
+
+    @property
+    def seat(self) -> Seat:
+        if self.maybe_seat is None:
+            raise Refused("needs-a-game")
+        return self.maybe_seat
+
+    @property
+    def salt(self) -> str:
+        return salt_of(self.incoming.headers.message_id or self.incoming.text.strip())
+
+    def open_answer(self) -> None:
+        """From here on, all that the game has to tell this player goes in the answer."""
+        if self.maybe_sitting and self.maybe_seat:
+            earlier = self.maybe_sitting.drafts.get(self.maybe_seat.id)
+            if earlier and earlier is not self.draft:
+                self.draft.notices += earlier.notices
+            self.maybe_sitting.drafts[self.maybe_seat.id] = self.draft
+
+    def close_answer(self) -> None:
+        """An answer in a game leaves with that game's other letters."""
+        if self.maybe_sitting is None:
+            post_alone(self.work, self.person, self.draft)
+
+    def move_to(self, sitting: Sitting) -> None:
+        """Answer from another game, so that the next reply goes there."""
+        if self.maybe_sitting and self.maybe_seat:
+            del self.maybe_sitting.drafts[self.maybe_seat.id]
+        self.maybe_sitting, self.maybe_seat = sitting, self.seat_in(sitting)
+        self.open_answer()
+
+    def seat_in(self, sitting: Sitting) -> Seat:
+        theirs = (seat for seat in sitting.seats if seat.person_id == self.person.id)
+        return min(theirs, key=lambda seat: seat.number is None)
+
+    def is_confirmed(self, order: Order, question: str, /, **facts: Any) -> bool:
+        """Whether the player has said yes to this order. If not, the answer asks them to."""
+        if order not in self.confirmed:
+            self.draft.kind, self.draft.confirms = "confirmation", True
+            self.draft.proposal.append(write_order(order))
+            self.draft.tell(question, **facts)
+        return order in self.confirmed
+
+
+Step = Callable[[Reply, Any], None]
+Run = TypeVar("Run", bound=Step)
+
+
+@dataclass(frozen=True)
+class Handler:
+    run: Step
+    checks: tuple[Step, ...]
+    """Each may raise Refused. All of a mail's checks pass before anything in it runs."""
+    late: bool
+    """It runs after the mail's board orders, and after the other orders."""
+
+    def refusal(self, reply: Reply, order: Order) -> Notice | None:
+        try:
+            for check in self.checks:
+                check(reply, order)
+        except Refused as refused:
+            return refused.notice
+        return None
+
+
+_HANDLERS: dict[object, Handler] = {}
+
+
+def handles(key: object, *checks: Step, late: bool = False) -> Callable[[Run], Run]:
+    """`key` is the order's type, or its word: `resign`, `status`, `set mail`."""
+
+    def register(run: Run) -> Run:
+        _HANDLERS[key] = Handler(run, checks, late)
+        return run
+
+    return register
+
+
+def handler_for(order: Order) -> Handler | None:
+    """None for board orders, and for the words that say how the mail is to be taken."""
+    match order:
+        case Command(word):
+            return _HANDLERS.get(word)
+        case Show(topic):
+            return _HANDLERS[topic]
+        case Set(key):
+            return _HANDLERS[f"set {key}"]
+    return _HANDLERS.get(type(order))
+
+
+def seated(reply: Reply, _: object = None) -> None:
+    """The sender has a place in the game, if only to watch."""
+    if reply.seat.role == "vacant":
+        raise Refused("no-longer-seated")
+
+
+def started(reply: Reply, _: object = None) -> None:
+    if reply.sitting.state.stage == "new":
+        raise Refused("not-started" if reply.sitting.game.status == "inviting" else "cancelled")
+
+
+def unfinished(reply: Reply, _: object = None) -> None:
+    if reply.sitting.game.status == "finished":
+        started(reply)
+        raise Refused("already-over")
+
+
+def a_player(reply: Reply, _: object = None) -> None:
+    seated(reply)
+    if reply.seat.number is None:
+        raise Refused("only-watching")
+    if not reply.seat.joined:
+        raise Refused("join-first")
+
+
+def still_playing(reply: Reply, _: object = None) -> None:
+    a_player(reply)
+    started(reply)
+    if reply.sitting.state.stage == "over":
+        raise Refused("already-over")
+    if reply.seat.number not in reply.sitting.state.alive():
+        raise Refused("already-out")

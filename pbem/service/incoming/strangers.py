@@ -1,0 +1,133 @@
+"""Mail that lacks a good token, or a registered sender. None of its orders run."""
+
+import re
+from datetime import timedelta
+
+from pbem.errors import UserError
+from pbem.letters.content import Answer
+from pbem.mail.reading import Incoming
+from pbem.orders import read_orders, write_order
+from pbem.orders.requests import Command, NewGame, Set, Show
+from pbem.rules.orders import BoardOrder
+from pbem.service.games import moves
+from pbem.service.incoming import handlers
+from pbem.service.incoming.reply import Refused, Reply
+from pbem.service.outgoing.posting import post_alone
+from pbem.service.people import address_key, enrol, live_seats, may_organise, person_at
+from pbem.service.sitting import Draft, Work
+from pbem.store.marks import within_cap
+from pbem.store.tables import Game, Mail, Seat
+
+FRESH_LETTERS_A_DAY = 10
+STRANGERS_A_DAY = 20
+WARNINGS_A_DAY = 3
+_ORGANISER = "Organiser"
+_DAY = timedelta(days=1)
+_ONCE = timedelta(days=365)
+
+
+def answer_without_token(work: Work, mail: Mail, incoming: Incoming) -> str:
+    server, session, sender = work.server, work.session, mail.sender
+    if sender is None:
+        return "no-sender"
+    reading = read_orders(incoming.text, None)
+    new_game = next((o for o in reading.orders if isinstance(o, NewGame)), None)
+    person = person_at(session, sender)
+    if person is None and new_game and may_organise(server, sender):
+        try:
+            person = enrol(server, session, _ORGANISER, sender)
+        except UserError:
+            return "no-sender"
+    if person is None:
+        return _answer_stranger(work, mail) if reading.orders else "stranger"
+    rejoining = person.standing != "active"
+    if rejoining and Command("join") not in reading.orders:
+        return "unsubscribed"
+    if not within_cap(session, f"fresh {person.id}", work.now, FRESH_LETTERS_A_DAY, _DAY):
+        return "no-token, unanswered"
+    reply = Reply(work, mail, incoming, person)
+    reply.draft.address = sender
+    if rejoining:
+        reply.is_confirmed(Command("join"), "confirm-rejoin")
+    elif new_game:
+        _propose_game(reply, new_game)
+    else:
+        _send_fresh_letter(reply)
+    reply.close_answer()
+    return "no-token"
+
+
+def _answer_stranger(work: Work, mail: Mail) -> str:
+    """The address may be forged, so only what reads like an order is answered, and seldom."""
+    session, now = work.session, work.now
+    if not (
+        within_cap(session, "strangers", now, STRANGERS_A_DAY, _DAY)
+        and within_cap(session, f"stranger {address_key(mail.sender)}", now, 1, _ONCE)
+    ):
+        return "stranger"
+    draft = Draft(address=mail.sender, in_reply_to=mail.message_id)
+    draft.tell("stranger")
+    post_alone(work, None, draft)
+    return "stranger, answered"
+
+
+def _propose_game(reply: Reply, order: NewGame) -> None:
+    exam = moves.examine(moves.read_lines(None, reply.incoming.text), None, None)
+    try:
+        handlers.organising.can_create(reply, order)
+    except Refused as refused:
+        reply.draft.notices.append(refused.notice)
+    if reply.draft.notices or exam.errors:
+        reply.draft.kind, reply.draft.answer = "rejected", Answer(exam.report("fine"))
+    else:
+        handlers.organising.new_game(reply, order)
+
+
+def _send_fresh_letter(reply: Reply) -> None:
+    """One letter, from the game that the mail names or else the one that is most pressing."""
+    work, draft, incoming = reply.work, reply.draft, reply.incoming
+    seats = live_seats(work.session, reply.person)
+    words = set(re.findall(r"[a-z0-9-]+", f"{incoming.headers.subject} {incoming.text}".lower()))
+    games = handlers.information.games_of(reply)
+    due = {game["name"] for game in games if game["your_move"]}
+
+    def urgency(found: tuple[Seat, Game]) -> tuple[bool, bool, float]:
+        game = found[1]
+        deadline = game.deadline.timestamp() if game.deadline else float("inf")
+        return game.lower_name not in words, game.name not in due, deadline
+
+    draft.tell("fresh-letter", in_a_game=bool(seats))
+    if len(seats) != 1:
+        draft.tell("games", games=games)
+    if not seats:
+        return
+    reply.move_to(work.sit(min(seats, key=urgency)[1].id))
+    sitting, seat = reply.sitting, reply.seat
+    reply.mail.game_id, reply.mail.seat_id = sitting.game.id, seat.id
+    draft.kind, draft.shows_board = "info" if seat.joined else "invitation", True
+    lines = moves.read_lines(sitting, incoming.text)
+    board = any(isinstance(order, BoardOrder) for line in lines for order in line.orders)
+    if board and sitting.game.status == "playing" and seat in sitting.movers:
+        exam = moves.examine(lines, sitting.state, seat.number)
+        draft.proposal = [write_order(order) for order in exam.board or ()]
+        draft.answer = Answer(exam.report("fine"), draft.proposal)
+    draft.topics += ["help"] if any(Show("help") in line.orders for line in lines) else []
+
+
+def answer_unknown_address(reply: Reply) -> str:
+    """A good token from another address: a player's second mailbox, or a letter that got out."""
+    work, letter, sender = reply.work, reply.letter, reply.mail.sender
+    if sender is None or reply.person.standing != "active":
+        return "unknown-address"
+    asked_here = letter and letter.recipient == sender and letter.confirms
+    if letter and asked_here and letter.proposal == write_order(Set("address", sender)):
+        return handlers.preferences.confirm_from_new_address(reply, letter, sender)
+    name = f"unknown {reply.person.id}"
+    if within_cap(work.session, f"{name} {address_key(sender)}", work.now, 1, _ONCE) and within_cap(
+        work.session, name, work.now, WARNINGS_A_DAY, _DAY
+    ):
+        reply.draft.in_reply_to, reply.draft.shows_board = None, True
+        reply.draft.tell("unknown-address", address=sender)
+        reply.open_answer()
+        reply.close_answer()
+    return "unknown-address"

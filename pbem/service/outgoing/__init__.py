@@ -1,0 +1,1 @@
+"""A letter, from its draft to the relay, and back if it bounces."""

@@ -1,0 +1,44 @@
+"""Tells the host, or a game's organiser, that something needs a person."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from pbem.log import log
+from pbem.service.outgoing.posting import post_alone
+from pbem.service.sitting import Draft, Sitting, Work
+from pbem.store.marks import within_cap
+
+_QUIET_PERIOD = timedelta(days=1)
+
+
+def alert_host(work: Work, topic: str | None, code: str, words: str = "", /, **facts: Any) -> None:
+    """Alerts on one topic go once a day at most. Without `host_address` they are only logged."""
+    if topic and not within_cap(work.session, f"alert {topic}", work.now, 1, _QUIET_PERIOD):
+        return
+    log("alert", level=logging.WARNING, what=code, **facts)
+    if work.server.settings.host_address:
+        draft = Draft("alert", address=work.server.settings.host_address)
+        draft.tell(code, words, **facts)
+        try:
+            post_alone(work, None, draft)
+        except SQLAlchemyError:
+            raise
+        except Exception:
+            # Such as a broken template, which must not undo the work that raised the alert.
+            log("alert failed", level=logging.ERROR, trace=True, what=code)
+
+
+def tell_organiser(sitting: Sitting, code: str, /, **facts: Any) -> None:
+    """The host stands in for an organiser who is missing or has left."""
+    game = sitting.game
+    facts |= {"game": game.name, "inviting": game.status == "inviting"}
+    for seat in sitting.seats:
+        if game.organiser_id and seat.person_id == game.organiser_id and seat.role != "vacant":
+            sitting.draft(seat).tell(code, by_mail=True, **facts)
+            sitting.draft(seat).needed = sitting.draft(seat).personal = True
+            if facts.get("why") != "suspended":
+                return
+    alert_host(sitting.work, None, code, by_mail=False, **facts)

@@ -1,0 +1,73 @@
+"""Mail about our own letters: bounces, and the unsubscribe button."""
+
+from datetime import timedelta
+
+from sqlmodel import select
+
+from pbem.mail.reading import Bounce
+from pbem.service import tokens
+from pbem.service.outgoing.alerts import alert_host
+from pbem.service.people import stop_mail
+from pbem.service.server import Server
+from pbem.service.sitting import Work
+from pbem.store.tables import Letter, Mail, Person
+
+BOUNCES_TO_SUSPEND = 3
+BOUNCES_FORGOTTEN_AFTER = timedelta(days=30)
+_MOST_IDS_TRIED = 10
+
+
+def bounced_letter(work: Work, own_token: str | None, bounce: Bounce) -> Letter | None:
+    """The letter whose secret the bounce knows: its bounce address, or its returned headers."""
+    for token in tokens.find_tokens([own_token or "", *bounce.returned_ids])[:_MOST_IDS_TRIED]:
+        letter = work.session.exec(select(Letter).where(Letter.ref == tokens.ref_of(token))).first()
+        if letter and _is_secret_of(work.server, token, letter):
+            return letter
+    return None
+
+
+def _is_secret_of(server: Server, token: str, letter: Letter) -> bool:
+    return token in letter.message_id or token == tokens.sign(server, letter.ref, "bounce")
+
+
+def take_bounce(work: Work, mail: Mail, bounce: Bounce) -> str:
+    letter = bounced_letter(work, mail.token, bounce)
+    if letter is None:
+        return "bounce, of no letter"
+    mail.game_id, mail.seat_id, mail.person_id = letter.game_id, letter.seat_id, letter.person_id
+    if letter.status == "bounced":
+        return "bounce, repeated"
+    status = bounce.status or "no status"
+    letter.detail = f"came back: {status}"
+    if bounce.bad_mailbox:
+        count_bounce(work, letter)
+    elif status.startswith("5") and letter.kind != "alert":
+        facts = {"address": letter.recipient, "detail": letter.detail, "letter": letter.id}
+        alert_host(work, "came back", "letter-came-back", **facts)
+    return "bounce"
+
+
+def count_bounce(work: Work, letter: Letter) -> None:
+    """The letter's mailbox does not exist."""
+    letter.status = "bounced"
+    person = work.session.get(Person, letter.person_id) if letter.person_id else None
+    if person is None or person.standing != "active" or person.address != letter.recipient:
+        return
+    if person.bounced_at and person.bounced_at + BOUNCES_FORGOTTEN_AFTER < work.now:
+        person.bounces = 0
+    person.bounces, person.bounced_at = person.bounces + 1, work.now
+    # No second letter follows an invitation, so there is nothing to wait for.
+    if person.bounces >= BOUNCES_TO_SUSPEND or letter.kind == "invitation":
+        stop_mail(work.session, person, "suspended", work.now)
+        alert_host(work, None, "address-suspended", address=person.address, name=person.name)
+
+
+def take_unsubscribe(work: Work, mail: Mail) -> str:
+    """The address is secret enough by itself, and mail programs write to it in their own ways."""
+    person = tokens.unsubscriber(work.server, work.session, mail.token) if mail.token else None
+    if person is None:
+        return "unsubscribe, bad token"
+    if person.standing in ("active", "suspended"):
+        mail.person_id = person.id
+        stop_mail(work.session, person, "unsubscribed", work.now)
+    return "unsubscribed"

@@ -1,0 +1,234 @@
+"""Hands letters to the sender, and records what the relay made of them."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import bindparam, exists, func, or_, update
+from sqlalchemy import select as select_columns
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from pbem.log import log, without_tokens
+from pbem.mail.compose import assemble
+from pbem.mail.verdict import Verdict
+from pbem.service.deadlines import delays
+from pbem.service.deadlines.uptime import end_backoffs
+from pbem.service.outgoing.alerts import alert_host
+from pbem.service.outgoing.bounces import count_bounce
+from pbem.service.outgoing.posting import URGENT
+from pbem.service.server import Server
+from pbem.service.sitting import Work
+from pbem.service.transaction import working
+from pbem.store.dialects import lock_name
+from pbem.store.marks import marked_at, set_mark
+from pbem.store.tables import QUEUED, Letter, Part
+
+RETRIED_FOR = timedelta(days=5)
+RELAY_OK, RELAY_TROUBLE = "relay ok", "relay trouble"
+_FIRST_RETRY, _LONGEST_RETRY = 2, 3600
+_FEWEST_TRIES = 10
+"""So that five days with no daemon, or a jump of the clock, do not use up a letter's tries."""
+_RELAY_PATIENCE = timedelta(minutes=15)
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    letter_id: int
+    sender: str
+    recipient: str
+    message: bytes
+
+
+Delivery = tuple[Parcel, Verdict | None]
+"""No verdict: the parcel was not tried."""
+
+_earlier = aliased(Letter)
+_DUE = (
+    select_columns(
+        col(Letter.id),
+        col(Letter.ref),
+        col(Letter.envelope_from),
+        col(Letter.recipient),
+        col(Letter.inline),
+        col(Letter.attached),
+        col(Letter.priority),
+    )
+    .where(
+        QUEUED,
+        col(Letter.claimed_by).is_(None),
+        or_(col(Letter.next_try_at).is_(None), col(Letter.next_try_at) <= bindparam("now")),
+        col(Letter.recipient).not_in(bindparam("busy", expanding=True)),
+        ~exists().where(
+            col(_earlier.status) == bindparam("queued", "queued", literal_execute=True),
+            col(_earlier.lane) == Letter.lane,
+            col(_earlier.id) < Letter.id,
+        ),
+    )
+    .order_by(col(Letter.priority), col(Letter.id))
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True, of=Letter)
+)
+
+
+def exchange(
+    server: Server, daemon: str, done: Sequence[Delivery], most: int, busy: Collection[str] = ()
+) -> list[Parcel]:
+    """Record deliveries and claim more letters in one commit, passing over `busy` recipients."""
+    with working(server) as work:
+        lines = _record(work, daemon, done) if done else []
+        parcels = _claim(work, daemon, most, busy) if most > 0 else []
+    for fields in lines:
+        level = logging.INFO if fields["outcome"] == "sent" else logging.WARNING
+        log("mail out", level=level, **fields)
+    return parcels
+
+
+def release_claims(server: Server, daemon: str, in_hand: Collection[int]) -> None:
+    """After a failed exchange, whose commit may have got through although its answer did not."""
+    with server.database.write() as session:
+        ours = update(Letter).where(QUEUED, col(Letter.claimed_by) == daemon)
+        session.exec(ours.where(col(Letter.id).not_in(in_hand)).values(claimed_by=None))
+
+
+def _claim(work: Work, daemon: str, most: int, busy: Collection[str]) -> list[Parcel]:
+    connection = work.session.connection()
+    due = connection.execute(_DUE, {"now": work.now, "most": most, "busy": list(busy)}).all()
+    if due and (limit := work.server.settings.relay.daily_limit):
+        due = _within_limit(work, due, limit)
+    if not due:
+        return []
+    claimed = update(Letter).where(col(Letter.id).in_([row.id for row in due]))
+    connection.execute(claimed.values(claimed_by=daemon))
+    keys = {key for row in due for key in (row.ref, *row.inline.split(), *row.attached.split())}
+    parts = load_parts(work.session, keys)
+    parcels = []
+    for row in due:
+        if row.ref in parts:
+            message = whole(parts, row.ref, row.inline, row.attached)
+            parcels.append(Parcel(row.id, row.envelope_from, row.recipient, message))
+        else:
+            _lost(work, work.session.get_one(Letter, row.id))
+    return parcels
+
+
+def _lost(work: Work, letter: Letter) -> None:
+    letter.status, letter.claimed_by = "failed", None
+    letter.detail = "its text is missing from the database"
+    log("letter lost", level=logging.ERROR, letter=letter.id, to=letter.recipient)
+    delays.give_back_wait(work, letter)
+    alert_host(work, "lost", "letter-lost", address=letter.recipient, letter=letter.id)
+
+
+def load_parts(session: Session, keys: Collection[str]) -> dict[str, tuple[bytes, bytes]]:
+    query = select(Part.key, Part.headers, Part.data).where(col(Part.key).in_(keys))
+    return {key: (headers, data) for key, headers, data in session.connection().execute(query)}
+
+
+def whole(parts: dict[str, tuple[bytes, bytes]], ref: str, inline: str, attached: str) -> bytes:
+    """A letter is still worth sending without a picture or file that has gone missing."""
+    shown, enclosed = (
+        [parts[key][1] for key in keys.split() if key in parts] for keys in (inline, attached)
+    )
+    return assemble(*parts[ref], shown, enclosed)
+
+
+def _within_limit(work: Work, due: Sequence[Any], limit: int) -> Sequence[Any]:
+    """The provider's limit for a day. Its last tenth is kept for letters that need an answer."""
+    lock_name(work.session, "daily limit")
+    count = select(func.count()).select_from(Letter)
+    used = work.session.exec(count.where(col(Letter.sent_at) > work.now - _DAY)).one()
+    used += work.session.exec(count.where(QUEUED, col(Letter.claimed_by).is_not(None))).one()
+    allowed = [
+        row
+        for place, row in enumerate(due, used)
+        if place < (limit if row.priority == URGENT else limit - limit // 10)
+    ]
+    if len(allowed) < len(due):
+        set_mark(work.session, RELAY_TROUBLE, work.now)
+        alert_host(work, "daily limit", "daily-limit", limit=limit)
+    return allowed
+
+
+def _record(work: Work, daemon: str, done: Sequence[Delivery]) -> list[dict[str, Any]]:
+    session, lines = work.session, []
+    query = select(Letter).where(col(Letter.id).in_([parcel.letter_id for parcel, _ in done]))
+    letters = {n.id: n for n in session.exec(query.order_by(col(Letter.id)).with_for_update())}
+    if any(verdict and verdict.outcome == "sent" for _, verdict in done):
+        set_mark(session, RELAY_OK, work.now)
+    for parcel, verdict in done:
+        letter = letters.get(parcel.letter_id)
+        if letter is None or not _is_news(letter, daemon, verdict):
+            continue
+        letter.claimed_by = None
+        if verdict is None:
+            continue
+        letter.attempts, letter.detail = letter.attempts + 1, without_tokens(verdict.detail)
+        if verdict.outcome == "sent":
+            delays.give_back_wait(work, letter)
+            letter.status, letter.sent_at = "sent", work.now
+        elif verdict.outcome == "bad-mailbox":
+            delays.give_back_wait(work, letter)
+            count_bounce(work, letter)
+        elif verdict.outcome == "relay":
+            _relay_failed(work, letter)
+        else:
+            _refused(work, letter, verdict)
+        fields = {"letter": letter.id, "to": letter.recipient, "kind": letter.kind}
+        detail = {} if verdict.outcome == "sent" else {"detail": letter.detail}
+        lines.append(fields | {"outcome": verdict.outcome} | detail)
+    session.flush()
+    return lines
+
+
+def _is_news(letter: Letter, daemon: str, verdict: Verdict | None) -> bool:
+    """While it was out, the letter may have been cancelled, bounced, or given to another daemon."""
+    if verdict and verdict.outcome == "sent":
+        return letter.status not in ("sent", "bounced")
+    if letter.status != "queued":
+        letter.claimed_by = None
+    return letter.claimed_by == daemon
+
+
+def _relay_failed(work: Work, letter: Letter) -> None:
+    """The whole queue waits, for as long as it takes; the sender sets the pace of the retries."""
+    letter.trouble = "relay"
+    set_mark(work.session, RELAY_TROUBLE, work.now)
+    refused_outright = any(
+        word[:1] == "5" and word[:3].isdigit() for word in letter.detail.split()[:4]
+    )
+    if refused_outright or work.now - letter.created_at > _RELAY_PATIENCE:
+        alert_host(work, "relay", "relay-trouble", detail=letter.detail)
+
+
+def _refused(work: Work, letter: Letter, verdict: Verdict) -> None:
+    letter.trouble = verdict.outcome
+    if verdict.outcome == "policy" and not _others_got_through(work, letter.created_at):
+        letter.trouble = "relay"
+    wait = min(_FIRST_RETRY * 2 ** min(letter.attempts - 1, 20), _LONGEST_RETRY)
+    letter.next_try_at = work.now + timedelta(seconds=wait)
+    if letter.trouble in ("recipient", "policy"):
+        delays.stop_earning(work, letter, letter.next_try_at)
+    if work.now - letter.created_at >= RETRIED_FOR and letter.attempts >= _FEWEST_TRIES:
+        letter.status = "failed"
+        delays.give_back_wait(work, letter)
+    facts = {"address": letter.recipient, "detail": letter.detail, "letter": letter.id}
+    if letter.kind == "alert":
+        return
+    if letter.status == "failed":
+        alert_host(work, f"failed {letter.person_id}", "letter-failed", **facts)
+    elif verdict.outcome == "policy" or (verdict.outcome == "message" and letter.attempts > 2):
+        alert_host(work, "refused", "letter-held", **facts)
+
+
+def _others_got_through(work: Work, since: datetime) -> bool:
+    last = marked_at(work.session, RELAY_OK)
+    return last is not None and last >= since
+
+
+def try_everything_now(server: Server) -> None:
+    with server.database.write() as session:
+        end_backoffs(session)

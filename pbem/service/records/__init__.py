@@ -1,0 +1,1 @@
+"""A whole game as evidence: verified, exported and imported."""

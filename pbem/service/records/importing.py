@@ -1,0 +1,194 @@
+"""Takes in a game from a record. Nothing in the record is trusted."""
+
+import base64
+import json
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from datetime import UTC
+from zoneinfo import available_timezones
+
+from pbem.errors import UserError
+from pbem.pictures.vetting import can_be_drawn
+from pbem.record import Record, check_record
+from pbem.record.format import RecordedClock, RecordedPerson, RecordedSeat
+from pbem.rules.audit import Finding
+from pbem.rules.chain import stored_bytes
+from pbem.rules.state import State
+from pbem.service.deadlines import timing
+from pbem.service.deadlines.clock import Clock, make_clock
+from pbem.service.games.creation import check_name, store_map
+from pbem.service.people import clean_name, enrol, person_at, player_address
+from pbem.service.referee import record_ruling, replace_keys
+from pbem.service.referee.record import clean_reason
+from pbem.service.server import Server
+from pbem.service.sitting import BEGINS_A_STINT, Work
+from pbem.service.transaction import working
+from pbem.store.event_log import LINK_BYTES
+from pbem.store.tables import Alias, EventRow, Game, Note, Person, Seat
+
+_REASON = "The game has moved to another server."
+
+
+@dataclass
+class Imported:
+    name: str
+    finished: bool
+    finding: Finding
+    warnings: list[str] = field(default_factory=list)
+
+
+def import_game(server: Server, record: Record, name: str | None = None) -> Imported:
+    """Nobody is mailed. A game in progress is paused, and gets new keys."""
+    finding, state = _verified(record)
+    art, clock = _art(record, state), _clock(record.clock)
+    imported = Imported(name or record.name, state.stage == "over", finding)
+    with working(server) as work:
+        try:
+            check_name(work.session, imported.name)
+        except UserError as error:
+            raise UserError(f"{error} Give the game another name with --name.") from None
+        game = _add_game(work, record, imported.name, state, art, clock)
+        _add_events(work, game, record)
+        _add_seats(work, game, record, imported)
+        if not imported.finished:
+            sitting = work.sit(game.id)
+            sitting.silent = True
+            timing.restart_timer(sitting)
+            timing.pause(sitting, "host")
+            record_ruling(sitting, "import", _REASON)
+            replace_keys(sitting)
+    return imported
+
+
+def _verified(record: Record) -> tuple[Finding, State]:
+    finding, state = check_record(record)
+    if not finding.ok:
+        where = "" if finding.event is None else f" at event {finding.event}"
+        raise UserError(
+            f"The record fails verification{where}: {finding.problem}. Nothing was imported. "
+            "Export the game again."
+        )
+    if not state.sides:
+        raise UserError("That game had not started, so there is nothing to import. Create it anew.")
+    if state.stage != "over" and (record.scope == "public" or any(e.leaf for e in record.events)):
+        raise UserError(
+            "This is a public record of an unfinished game, so it lacks the hands and the "
+            "addresses. Ask its host for the output of `pbem game export` without --public."
+        )
+    return finding, state
+
+
+def _art(record: Record, state: State) -> bytes:
+    try:
+        art = base64.b64decode(record.art, validate=True)
+    except ValueError:
+        art = None
+    if art is None or not can_be_drawn(state.map, art):
+        raise UserError(
+            'The record\'s "art" cannot be drawn. Export the game again, or remove that key to '
+            "have the map drawn as a diagram."
+        )
+    return art
+
+
+def _clock(given: RecordedClock) -> Clock:
+    words = {"deadline": f"{given.length}s", "weekends": "skip" if given.skip_weekends else "play"}
+    try:
+        clock = make_clock(given.model_dump(exclude={"grace"}) | words)
+    except UserError as error:
+        raise UserError(f"The record's clock is wrong: {error}") from None
+    return replace(clock, grace=given.grace)
+
+
+def _add_game(
+    work: Work, record: Record, name: str, state: State, art: bytes, clock: Clock
+) -> Game:
+    stints = (n for n, entry in enumerate(record.events) if entry.event["type"] in BEGINS_A_STINT)
+    game = Game(
+        name=name,
+        lower_name=name.lower(),
+        status="finished" if record.finished_at else "paused",
+        rules_name=record.rules,
+        options=state.options.to_json(),
+        map_digest=store_map(work.session, state.map, art),
+        clock=clock.to_json(),
+        talk=record.talk,
+        created_at=record.created_at.astimezone(UTC),
+        finished_at=record.finished_at and record.finished_at.astimezone(UTC),
+        state=json.dumps(state.to_json(), separators=(",", ":")),
+        head=bytes.fromhex(record.head),
+        length=record.length,
+        stint=max(stints, default=0),
+    )
+    work.session.add(game)
+    work.session.flush()
+    return game
+
+
+def _add_events(work: Work, game: Game, record: Record) -> None:
+    for seq, entry in enumerate(record.events):
+        row = EventRow(
+            game_id=game.id,
+            seq=seq,
+            data=stored_bytes(entry.event),
+            nonce=bytes.fromhex(entry.nonce or ""),
+            link=bytes.fromhex(entry.link)[:LINK_BYTES],
+            at=(entry.at or work.now).astimezone(UTC),
+        )
+        work.session.add(row)
+        if entry.event["type"] == "ruling" and any(map(str.isalnum, entry.reason or "")):
+            work.session.add(Note(game_id=game.id, seq=seq, text=clean_reason(entry.reason or "")))
+
+
+def _add_seats(work: Work, game: Game, record: Record, imported: Imported) -> None:
+    given = [*enumerate(record.players), *((None, seat) for seat in record.spectators)]
+    seats = [_seat(work, game, number, seat, imported) for number, seat in given]
+    taken = [seat for seat in seats if seat.role != "vacant"]
+    names = Counter(seat.name.casefold() for seat in taken if seat.number is not None)
+    people = Counter(seat.person_id for seat in taken if seat.person_id)
+    for seat in taken:
+        if names[seat.name.casefold()] > 1 or people[seat.person_id or 0] > 1:
+            raise UserError(
+                f"{seat.name} shares a name or an address with another seat. Correct the "
+                "record's players."
+            )
+    work.session.add_all(seats)
+
+
+def _seat(
+    work: Work, game: Game, number: int | None, given: RecordedSeat, imported: Imported
+) -> Seat:
+    name = clean_name(given.name)
+    if given.role != "vacant" and (given.role == "spectator") != (number is None):
+        raise UserError(f"{name} cannot have the role {given.role} there. Correct the record.")
+    kept = given.model_dump(exclude={"name", "person", "organiser", "queued"})
+    for position in ("since", "told", "acted_at"):
+        kept[position] = min(kept[position], game.length)
+    seat = Seat(game_id=game.id, number=number, name=name, salt=work.server.new_salt(), **kept)
+    if given.role in ("bot", "vacant"):
+        return seat
+    person = _person(work, name, given.person) if given.person and given.joined else None
+    if person is None:
+        seat.role, seat.watching = "vacant", False
+        if not imported.finished:
+            imported.warnings.append(f"{name} cannot be written to here, so that seat is vacant.")
+        return seat
+    seat.person_id = person.id
+    game.organiser_id = person.id if given.organiser else game.organiser_id
+    if given.queued is not None:
+        imported.warnings.append(f"The queued orders of {name} were dropped, as the keys are new.")
+    return seat
+
+
+def _person(work: Work, name: str, given: RecordedPerson) -> Person | None:
+    """Someone whom this server knows already keeps their own addresses and preferences."""
+    server, session = work.server, work.session
+    if known := person_at(session, player_address(server, given.address)):
+        return known if known.standing == "active" else None
+    person = enrol(server, session, name, given.address)
+    person.timezone = given.timezone if given.timezone in available_timezones() else None
+    person.mail, person.report = given.mail, given.report
+    for alias in (player_address(server, alias) for alias in given.aliases):
+        if person_at(session, alias) is None:
+            session.add(Alias(address=alias, person_id=person.id))
+    return person

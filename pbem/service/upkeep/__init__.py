@@ -1,0 +1,1 @@
+"""What keeps a server small, and says how it is doing."""

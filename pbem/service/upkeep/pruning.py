@@ -1,0 +1,187 @@
+"""Drops old mail and letters, in short transactions between which mail gets its turn.
+
+Each step starts from an index of what is not yet pruned, so its cost does not grow with history.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, insert, or_, update
+from sqlmodel import Session, col, select
+
+from pbem.log import log
+from pbem.service.deadlines.timing import moment
+from pbem.service.incoming.reply import CONFIRMATION_LASTS
+from pbem.service.server import Server
+from pbem.service.tokens import ref_of
+from pbem.store.campaign_tables import Member
+from pbem.store.tables import Dispute, Game, Letter, Mail, Mark, Outage, Part, Seat
+
+BATCH = 100
+_DAY = timedelta(days=1)
+_LONGEST_KEPT_DAYS = 36500
+
+
+def prune(server: Server, carry_on: Callable[[], bool] = lambda: True) -> dict[str, int]:
+    """Returns how many of each thing went. `carry_on` is asked after each transaction."""
+    now = server.now()
+    cutoff = now - min(server.settings.keep_mail_days, _LONGEST_KEPT_DAYS) * _DAY
+    counts = Counter(dict.fromkeys(_STEPS, 0))
+    batches = ((name, count) for name, step in _STEPS.items() for count in step(server, cutoff))
+    for name, count in batches:
+        counts[name] += count
+        if not carry_on():
+            break
+    if counts.total():
+        log("pruned", **counts)  # type: ignore[arg-type]
+    return dict(counts)
+
+
+def _disputed_games(session: Session) -> set[int]:
+    return set(session.exec(select(Dispute.game_id).where(col(Dispute.resolved_at).is_(None))))
+
+
+def _mails(server: Server, cutoff: datetime) -> Iterator[int]:
+    """The row stays for ever: its key stops a mailbox that is read again from running it twice."""
+    game = col(Mail.game_id)
+    old = select(Mail.id).where(
+        col(Mail.raw).is_not(None),
+        Mail.received_at <= cutoff,
+        col(Mail.status).not_in(("waiting", "parked")),
+    )
+    while True:
+        with server.database.write() as session:
+            free = old.where(or_(game.is_(None), game.not_in(_disputed_games(session))))
+            ids = session.exec(free.order_by(col(Mail.received_at)).limit(BATCH)).all()
+            if not ids:
+                return
+            these, connection = col(Mail.id).in_(ids), session.connection()
+            if server.database.path:
+                # SQLite merges pages when rows leave them, but not when rows shrink.
+                kept = [c for c in Mail.metadata.tables["mail"].c if c.name != "raw"]
+                rows = connection.execute(select(*kept).where(these)).mappings().all()
+                connection.execute(delete(Mail).where(these))
+                connection.execute(insert(Mail), [{**row, "reading": []} for row in rows])
+            else:
+                connection.execute(update(Mail).where(these).values(raw=None, reading=[]))
+        yield len(ids)
+
+
+def _letters(server: Server, cutoff: datetime) -> Iterator[int]:
+    after = 0
+    while True:
+        with server.database.write() as session:
+            # The newest row stays, or SQLite would hand out its number again.
+            newest = select(func.max(Letter.id)).scalar_subquery()
+            following = select(Letter).where(Letter.id > after, Letter.id < newest)
+            batch = session.exec(following.order_by(col(Letter.id)).limit(BATCH)).all()
+            old = [letter for letter in batch if letter.created_at <= cutoff]
+            if not old:
+                return
+            after = batch[-1].id
+            spent = col(Letter.id).in_(_spent(server, session, old, cutoff))
+            gone = delete(Letter).where(spent, col(Letter.status) != "queued")
+            count = session.connection().execute(gone).rowcount
+        yield count
+
+
+def _spent(server: Server, session: Session, old: Sequence[Letter], cutoff: datetime) -> list[int]:
+    """The letters whose row no reply, count or case can need."""
+    now, disputed = server.now(), _disputed_games(session)
+    games = {letter.game_id for letter in old}
+    live = select(Game.id, Game.stint).where(col(Game.id).in_(games), Game.status != "finished")
+    stints: dict[int | None, int] = dict(session.exec(live).all())
+    invited = select(Seat.id).where(col(Seat.game_id).in_(stints), ~col(Seat.joined))
+    undecided = set(session.exec(invited))
+    readers = col(Member.person_id).in_({letter.person_id for letter in old if letter.campaign_id})
+    asked = select(Member.campaign_id, Member.person_id).where(readers, Member.status == "invited")
+    unenrolled = set(session.exec(asked).all())
+    unapplied = select(Mail.token).where(col(Mail.status).in_(("waiting", "parked")))
+    answered = {
+        ref_of(token or "")
+        for whose in (col(Mail.game_id).in_(games), col(Mail.game_id).is_(None))
+        for token in session.exec(unapplied.where(whose))
+    }
+    sent_by = min(cutoff, now - _DAY) if server.settings.relay.daily_limit else cutoff
+
+    def is_needed(letter: Letter) -> bool:
+        return (
+            letter.game_id in disputed
+            or letter.stint == stints.get(letter.game_id)
+            or letter.ref in answered
+            or (letter.kind == "invitation" and letter.seat_id in undecided)
+            or (letter.campaign_id, letter.person_id) in unenrolled
+            or (letter.confirms and letter.created_at + CONFIRMATION_LASTS >= now)
+            or (letter.sent_at is not None and letter.sent_at > sent_by)
+        )
+
+    return [letter.id for letter in old if not is_needed(letter)]
+
+
+def _parts(server: Server, cutoff: datetime) -> Iterator[int]:
+    old = select(Part.key, Part.game_id).where(Part.created_at <= cutoff)
+    passed_over = 0
+    while True:
+        with server.database.write() as session:
+            following = old.order_by(col(Part.created_at), col(Part.key)).offset(passed_over)
+            batch = session.exec(following.limit(BATCH)).all()
+            if not batch:
+                return
+            disputed = _disputed_games(session)
+            free = {key: game for key, game in batch if game not in disputed}
+            spent = free.keys() - _parts_in_use(session, set(free.values()), cutoff)
+            session.connection().execute(delete(Part).where(col(Part.key).in_(spent)))
+            passed_over += len(batch) - len(spent)
+        yield len(spent)
+
+
+def _parts_in_use(session: Session, games: Collection[int | None], cutoff: datetime) -> set[str]:
+    game = col(Letter.game_id)
+    whole = select(Letter.ref, Letter.inline, Letter.attached).where(
+        or_(game.in_(games), game.is_(None)),
+        or_(
+            col(Letter.status) == "queued",
+            col(Letter.created_at) > cutoff,
+            col(Letter.sent_at) > cutoff,
+        ),
+    )
+    return {key for row in session.exec(whole) for key in " ".join(row).split()}
+
+
+def _caps(server: Server, _: datetime) -> Iterator[int]:
+    expired = col(Mark.name).startswith("cap:"), col(Mark.at) <= server.now()
+    while True:
+        with server.database.write() as session:
+            some = col(Mark.name).in_(select(Mark.name).where(*expired).limit(BATCH))
+            count = session.connection().execute(delete(Mark).where(some, *expired)).rowcount
+        if not count:
+            return
+        yield count
+
+
+def _outages(server: Server, cutoff: datetime) -> Iterator[int]:
+    """A timer needs only those that ended after it started."""
+    with server.database.read() as session:
+        # The newest stays, since timers know an outage by its number.
+        newest = select(func.max(Outage.id)).scalar_subquery()
+        old = session.exec(select(Outage).where(Outage.end <= cutoff, Outage.id < newest)).all()
+        if not old:
+            return
+        disputed = _disputed_games(session)
+        timers = session.exec(select(Game.timer).where(col(Game.status).in_(("playing", "paused"))))
+        earliest = min((moment(timer["started"]) for timer in timers if timer), default=cutoff)
+    spent = [
+        outage.id
+        for outage in old
+        if outage.end <= earliest
+        and not (outage.game_id in disputed if outage.game_id else disputed)
+    ]
+    for start in range(0, len(spent), BATCH):
+        some = spent[start : start + BATCH]
+        with server.database.write() as session:
+            session.connection().execute(delete(Outage).where(col(Outage.id).in_(some)))
+        yield len(some)
+
+
+_STEPS = {"mails": _mails, "letters": _letters, "parts": _parts, "caps": _caps, "outages": _outages}
