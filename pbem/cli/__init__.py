@@ -23,7 +23,7 @@ from pbem.cli import (
     proof,
     serve,
 )
-from pbem.cli.common import printable
+from pbem.cli.terminal import printable
 from pbem.errors import UserError
 
 _MODULES = (

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from pbem.cli.common import Commands, add_command, open_server, print_json, say
+from pbem.cli.common import Commands, add_command, open_server
+from pbem.cli.terminal import print_json, say
 from pbem.errors import UserError
 
 # Long enough for a daemon that waits for SQLite's lock to get it.

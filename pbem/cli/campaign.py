@@ -11,9 +11,12 @@ from pbem.cli.common import (
     Run,
     add_command,
     add_group,
-    clock_time,
     name_and_address,
     open_server,
+    warn_if_no_daemon,
+)
+from pbem.cli.terminal import (
+    clock_time,
     print_json,
     print_table,
     say,
@@ -143,13 +146,8 @@ def _load(server: "Server", name: str) -> dict[str, Any]:
 
 
 def _report(server: "Server", name: str) -> None:
-    from pbem.service.deadlines.uptime import is_accounted_for
-    from pbem.service.games.reports import looking
-
     say(_headline(_load(server, name)))
-    with looking(server) as work:
-        if not is_accounted_for(work):
-            say("No daemon is running, so any letters wait. Start one with: pbem serve")
+    warn_if_no_daemon(server)
 
 
 def _headline(campaign: dict[str, Any]) -> str:

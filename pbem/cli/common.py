@@ -1,11 +1,11 @@
-"""What the commands share: opening the server, and printing."""
+"""What the commands share: their arguments, and the server that they open."""
 
 import argparse
-import json
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
+
+from pbem.cli.terminal import say
 
 if TYPE_CHECKING:
     from pbem.service.server import Server
@@ -48,43 +48,13 @@ def open_server(args: argparse.Namespace) -> Iterator["Server"]:
         server.close()
 
 
-def printable(text: object) -> str:
-    """Users' text with nothing in it that a terminal would obey."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+def warn_if_no_daemon(server: "Server") -> None:
+    from pbem.service.deadlines.uptime import is_accounted_for
+    from pbem.service.transaction import looking
 
-
-def say(text: object = "") -> None:
-    print(printable(text))
-
-
-def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
-
-
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns of numbers are aligned to the right."""
-    rows = list(rows)
-    numeric = [all(isinstance(row[n], int | float) for row in rows) for n in range(len(headings))]
-    cells = [
-        ["-" if cell is None else printable(cell) for cell in row] for row in (headings, *rows)
-    ]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (
-            " " * (width - _width(cell)) + cell if right else cell + " " * (width - _width(cell))
-            for cell, width, right in zip(row, widths, numeric, strict=True)
-        )
-        print("  ".join(padded).rstrip())
-
-
-def _width(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
-    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
-
-
-def clock_time(iso: str | None) -> str | None:
-    """A JSON time, for people."""
-    return iso and f"{iso[:10]} {iso[11:19]} UTC"
+    with looking(server) as work:
+        if not is_accounted_for(work):
+            say("No daemon is running, so the letters wait. Start one with: pbem serve")
 
 
 def name_and_address(text: str) -> tuple[str, str]:

@@ -10,7 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from pbem.cli.common import Commands, add_command, say
+from pbem.cli.common import Commands, add_command
+from pbem.cli.terminal import say
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

@@ -4,7 +4,8 @@ import argparse
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from pbem.cli.common import Commands, add_command, open_server, print_json, print_table, say
+from pbem.cli.common import Commands, add_command, open_server
+from pbem.cli.terminal import print_json, print_table, say
 
 if TYPE_CHECKING:
     from pbem.rules.luck import Luck, Tally
@@ -21,7 +22,7 @@ def register(group: Commands) -> None:
 
 def _dice(args: argparse.Namespace) -> None:
     from pbem.rules.luck import evenness, luck_of
-    from pbem.service.games.reports import looking
+    from pbem.service.transaction import looking
 
     with open_server(args) as server, looking(server) as work:
         sitting = work.look_at(args.name)

@@ -4,19 +4,17 @@ import argparse
 from functools import partial
 from typing import Any
 
-from pbem.cli.common import (
-    Commands,
-    add_command,
-    add_group,
+from pbem.cli.common import Commands, add_command, add_group, open_server
+from pbem.cli.game_views import add_secrets_flag
+from pbem.cli.mail import outcome_of, reading_of
+from pbem.cli.rulings import add_ruling_flags, show_ask_and_rule
+from pbem.cli.terminal import (
+    bare_time,
     clock_time,
-    open_server,
     print_json,
     print_table,
     say,
 )
-from pbem.cli.game_views import add_secrets_flag
-from pbem.cli.mail import outcome_of, reading_of
-from pbem.cli.rulings import add_ruling_flags, show_ask_and_rule
 
 _MOST_MAILS = 6
 _MOST_LINES = 10
@@ -66,8 +64,8 @@ def _short(text: str, most: int) -> str:
 
 def _show(args: argparse.Namespace) -> None:
     from pbem.durations import format_duration
-    from pbem.service.games.reports import looking
     from pbem.service.referee.evidence import gather
+    from pbem.service.transaction import looking
 
     with open_server(args) as server, looking(server) as work:
         case = gather(work, args.case, args.turn, args.secrets)
@@ -95,12 +93,12 @@ def _print_turn(turn: dict[str, Any], whole: bool) -> None:
         return items[-most:]
 
     title = f"Turn {turn['turn']}" if turn["turn"] else "Set-up"
-    due = f", deadline {_time(turn['deadline'])}" if turn["deadline"] else ""
+    due = f", deadline {bare_time(turn['deadline'])}" if turn["deadline"] else ""
     still_open = ", still open" if turn["open"] else ""
-    say(f"{title} ({', '.join(turn['movers'])}): began {_time(turn['began'])}{due}{still_open}")
+    say(f"{title} ({', '.join(turn['movers'])}): began {bare_time(turn['began'])}{due}{still_open}")
     for mail in some(turn["mails"], _MOST_MAILS):
         sender = mail["player"] or mail["address"]
-        say(f"  {mail['id']} from {sender}, arrived {_time(mail['at'])}: {outcome_of(mail)}")
+        say(f"  {mail['id']} from {sender}, arrived {bare_time(mail['at'])}: {outcome_of(mail)}")
         if mail["timing"]:
             dated = (
                 f" (its sender dated it {mail['date_header']:.40})" if mail["date_header"] else ""
@@ -109,14 +107,14 @@ def _print_turn(turn: dict[str, Any], whole: bool) -> None:
         for line in some(mail["lines"], _MOST_LINES, "    "):
             say(f"    {reading_of(line)}")
     for event in some(turn["events"], _MOST_LINES):
-        say(f"  {_time(event['at'])} {_short(event['what'], 300)}")
+        say(f"  {bare_time(event['at'])} {_short(event['what'], 300)}")
     for battle in some(turn["battles"], _MOST_LINES):
         say(f"  Battle: {battle}")
     changes = some(turn["changes"], _MOST_CHANGES)
     say(f"  Board, before -> after: {'; '.join(changes) or 'no change'}")
     routine = [] if whole else list(filter(_is_routine, turn["letters"]))
     for letter in some([n for n in turn["letters"] if n not in routine], _MOST_LETTERS):
-        when = f" at {_time(letter['sent'])}" if letter["sent"] else ""
+        when = f" at {bare_time(letter['sent'])}" if letter["sent"] else ""
         say(f"  {letter['id']} {letter['kind']} to {letter['player']}: {outcome_of(letter)}{when}")
     if routine:
         listed = [f"{letter['id']} to {letter['player']}" for letter in routine]
@@ -127,10 +125,6 @@ def _is_routine(letter: dict[str, Any]) -> bool:
     """It left without trouble, and called nobody to move."""
     arrived = letter["status"] == "sent" and "came back" not in letter["outcome"]
     return arrived and letter["kind"] not in ("your-turn", "reminder", "ruling")
-
-
-def _time(iso: str) -> str:
-    return iso[:19].replace("T", " ")
 
 
 def _resolve(args: argparse.Namespace) -> None:

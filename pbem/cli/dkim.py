@@ -4,16 +4,17 @@ import argparse
 import itertools
 from pathlib import Path
 
-from pbem.cli.common import Commands
+from pbem.cli.common import Commands, add_command
+from pbem.cli.terminal import print_json
 from pbem.errors import UserError
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "dkim",
-        help="make a signing key and print the DNS records",
-        description="Make a DKIM key if there is none, and print the DNS records and the settings "
-        "that go with it. Run it again to see them again.",
+    summary = "make a signing key and print the DNS records"
+    parser = add_command(commands, "dkim", run, summary, shows=True)
+    parser.description = (
+        "Make a DKIM key if there is none, and print the DNS records and the settings\n"
+        "that go with it. Run it again to see them again."
     )
     parser.add_argument(
         "--key-file",
@@ -27,8 +28,6 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--replace", action="store_true", help="make a new key, and keep the old one as FILE.1"
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -62,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         listed = [dataclasses.asdict(record) | {"line": record.zone_line} for record in records]
         shown = {"made": made, "old_key": old and str(old), "settings": table, "records": listed}
-        print(json.dumps(shown, indent=2))
+        print_json(shown)
         return
     if made:
         print(f"Made a key, private to you: {dkim.key_file}")

@@ -2,17 +2,18 @@
 
 import argparse
 
-from pbem.cli.common import Commands
+from pbem.cli.common import Commands, add_command
+from pbem.cli.terminal import print_json, printable
 from pbem.durations import parse_duration
 from pbem.errors import UserError
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "doctor",
-        help="check the set-up and say how to mend it",
-        description="Check the settings, the database, the relay and the listener or mailbox, "
-        "and send a test letter to the server's own address. The daemon may be running or not.",
+    summary = "check the set-up and say how to mend it"
+    parser = add_command(commands, "doctor", run, summary, shows=True)
+    parser.description = (
+        "Check the settings, the database, the relay and the listener or mailbox, and\n"
+        "send a test letter to the server's own address. The daemon may be running or not."
     )
     parser.add_argument("--dns", action="store_true", help="check MX, SPF, DKIM and DMARC too")
     parser.add_argument("--no-letter", action="store_true", help="send no test letter")
@@ -23,14 +24,11 @@ def register(commands: Commands) -> None:
         metavar="TIME",
         help="how long the test letter may take, such as 90s or 5m (default: 60s)",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     import asyncio
     import dataclasses
-    import json
 
     from pbem.daemon.doctor.examination import examine
     from pbem.daemon.doctor.finding import Finding
@@ -50,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     failed = list(dict.fromkeys(found.check for found in findings if found.status == "failed"))
     if args.json:
         checks = [dataclasses.asdict(finding) for finding in findings]
-        print(json.dumps({"ok": not failed, "checks": checks}, indent=2))
+        print_json({"ok": not failed, "checks": checks})
     else:
         print(f"\nFailed: {', '.join(failed)}." if failed else "\nNo check failed.")
     return 1 if failed else 0
@@ -59,8 +57,7 @@ def run(args: argparse.Namespace) -> int:
 def _print_row(label: str, text: str) -> None:
     for line in text.splitlines():
         # Other servers' words and DNS records are among these.
-        shown = "".join(char if char.isprintable() else "?" for char in line)
-        print(f"{label:25} {shown}", flush=True)
+        print(f"{label:25} {printable(line)}", flush=True)
         label = ""
 
 

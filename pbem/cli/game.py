@@ -13,9 +13,9 @@ from pbem.cli.common import (
     duration,
     name_and_address,
     open_server,
-    print_json,
-    say,
+    warn_if_no_daemon,
 )
+from pbem.cli.terminal import print_json, say
 
 if TYPE_CHECKING:
     from pbem.service.server import Server
@@ -122,14 +122,13 @@ def _start(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace, server: "Server") -> None:
-    from pbem.service.deadlines.uptime import is_accounted_for
-    from pbem.service.games.reports import game_json, looking
+    from pbem.service.games.reports import game_json
+    from pbem.service.transaction import looking
 
     with looking(server) as work:
-        game, daemon_runs = game_json(work.look_at(args.name)), is_accounted_for(work)
+        game = game_json(work.look_at(args.name))
     if getattr(args, "json", False):
         print_json(game)
         return
     say(game_views.headline(game))
-    if not daemon_runs:
-        say("No daemon is running, so the letters wait. Start one with: pbem serve")
+    warn_if_no_daemon(server)

@@ -3,11 +3,10 @@
 import argparse
 from typing import Any
 
-from pbem.cli.common import (
-    Commands,
-    add_command,
+from pbem.cli.common import Commands, add_command, open_server
+from pbem.cli.terminal import (
+    bare_time,
     clock_time,
-    open_server,
     print_json,
     print_table,
     say,
@@ -59,8 +58,9 @@ def _list(args: argparse.Namespace) -> None:
 
 def _show(args: argparse.Namespace) -> None:
     from pbem.service.games import reports
+    from pbem.service.transaction import looking
 
-    with open_server(args) as server, reports.looking(server) as work:
+    with open_server(args) as server, looking(server) as work:
         sitting, past = work.look_at(args.name), None
         if args.turn is not None:
             events = sitting.events_from()
@@ -118,8 +118,9 @@ def _print_players(game: dict[str, Any], secrets: bool) -> None:
 
 def _history(args: argparse.Namespace) -> None:
     from pbem.service.games import reports
+    from pbem.service.transaction import looking
 
-    with open_server(args) as server, reports.looking(server) as work:
+    with open_server(args) as server, looking(server) as work:
         sitting = work.look_at(args.name)
         events = [event for event in reports.history(sitting) if args.turn in (None, event["turn"])]
     if args.json:
@@ -129,16 +130,12 @@ def _history(args: argparse.Namespace) -> None:
 
 
 def print_events(events: list[dict[str, Any]], names: list[str], secrets: bool) -> None:
-    from pbem.letters.story import describe
-
-    def what(event: dict[str, Any]) -> str:
-        reason = f" Reason: {event['reason']}" if "reason" in event else ""
-        return f"{'(undone) ' if event.get('undone') else ''}{describe(event, names)}{reason}"
+    from pbem.letters.story import describe_for_host
 
     print_table(
         ("event", "turn", "time (UTC)", "what happened"),
         (
-            (event["event"], event["turn"], event["at"][:19].replace("T", " "), what(event))
+            (event["event"], event["turn"], bare_time(event["at"]), describe_for_host(event, names))
             for event in events
             if secrets or "seen_by" not in event
         ),

@@ -6,7 +6,8 @@ import json
 import sys
 from typing import Any
 
-from pbem.cli.common import Commands, add_command, say
+from pbem.cli.common import Commands, add_command
+from pbem.cli.terminal import say
 from pbem.errors import UserError
 
 _SECURITY = ("starttls", "tls", "none")

@@ -3,17 +3,15 @@
 import argparse
 from typing import Any
 
-from pbem.cli.common import (
-    Commands,
-    add_command,
-    add_group,
+from pbem.cli.common import Commands, add_command, add_group, open_server
+from pbem.cli.game_views import add_secrets_flag
+from pbem.cli.terminal import (
+    bare_time,
     clock_time,
-    open_server,
     print_json,
     print_table,
     say,
 )
-from pbem.cli.game_views import add_secrets_flag
 from pbem.errors import UserError
 
 _MOST = 100_000
@@ -55,8 +53,8 @@ def _limit(text: str) -> int:
 
 
 def _list(args: argparse.Namespace) -> None:
-    from pbem.service.games.reports import looking
     from pbem.service.referee.mail_records import Filter, Records
+    from pbem.service.transaction import looking
 
     inbox, outbox = args.inbox or not args.outbox, args.outbox or not args.inbox
     wanted = Filter(args.game, args.player, inbox, outbox, args.parked, args.limit)
@@ -74,7 +72,7 @@ def _list(args: argparse.Namespace) -> None:
 
 def _row(record: dict[str, Any]) -> tuple[object, ...]:
     what = {"inbox": "mail", "games": "the game itself"}.get(record["box"]) or record["kind"]
-    who, time = record.get("player") or record.get("address"), record["at"][:19].replace("T", " ")
+    who, time = record.get("player") or record.get("address"), bare_time(record["at"])
     return record["id"], time, record["game"], who, what, outcome_of(record)[:100]
 
 
@@ -97,8 +95,8 @@ def reading_of(line: dict[str, Any]) -> str:
 
 
 def _show(args: argparse.Namespace) -> None:
-    from pbem.service.games.reports import looking
     from pbem.service.referee.mail_records import Records, find_item
+    from pbem.service.transaction import looking
 
     with open_server(args) as server, looking(server) as work:
         record = Records(work, args.secrets).whole(find_item(work.session, args.id))

@@ -1,13 +1,13 @@
 """pbem map check | list"""
 
 import argparse
-import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pbem.cli.common import Commands
+from pbem.cli.common import Commands, add_command, add_group
+from pbem.cli.terminal import counted, print_json
 from pbem.errors import UserError
 
 if TYPE_CHECKING:
@@ -15,22 +15,15 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("map", help="check a map file, or list the shipped maps")
-    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-    check = actions.add_parser(
-        "check",
-        help="list a map's faults, each with its line",
-        description="Check a map in pbem's, Domination's or Conquest's format.",
-    )
+    actions = add_group(commands, "map", "check a map file, or list the shipped maps")
+    summary = "list a map's faults, each with its line"
+    check = add_command(actions, "check", run_check, summary, shows=True)
+    check.description = "Check a map in pbem's, Domination's or Conquest's format."
     check.add_argument("file", metavar="FILE", help="a map file, or the name of a shipped map")
     check.add_argument(
         "--preview", type=Path, metavar="OUT.png", help="draw the map with a made-up position"
     )
-    check.add_argument("--json", action="store_true", help="print JSON")
-    check.set_defaults(run=run_check)
-    listing = actions.add_parser("list", help="list the shipped maps")
-    listing.add_argument("--json", action="store_true", help="print JSON")
-    listing.set_defaults(run=run_list)
+    add_command(actions, "list", run_list, "list the shipped maps", shows=True)
 
 
 def run_check(args: argparse.Namespace) -> int:
@@ -44,18 +37,14 @@ def run_check(args: argparse.Namespace) -> int:
         faults, warnings = (
             [asdict(n) for n in notes] for notes in (report.faults, report.warnings)
         )
-        print(
-            json.dumps(
-                {"ok": not faults, **facts, "faults": faults, "warnings": warnings}, indent=2
-            )
-        )
+        print_json({"ok": not faults, **facts, "faults": faults, "warnings": warnings})
         return 1 if faults else 0
     for warning in report.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     for fault in report.faults:
         print(fault, file=sys.stderr)
     if report.faults:
-        print(f"{_count(len(report.faults), 'fault')}: the map cannot be played.", file=sys.stderr)
+        print(f"{counted(len(report.faults), 'fault')}: the map cannot be played.", file=sys.stderr)
         return 1
     print(f"{facts['name']} ({report.format} format): {_sizes(facts)}. No faults.")
     if args.preview:
@@ -68,7 +57,7 @@ def run_list(args: argparse.Namespace) -> None:
 
     maps = [_facts(check_map(name)) for name in shipped_maps()]
     if args.json:
-        print(json.dumps(maps, indent=2))
+        print_json(maps)
         return
     for facts in maps:
         print(f"{facts['name']:<9}{facts['description']}\n{'':<9}{_sizes(facts)}")
@@ -91,14 +80,10 @@ def _facts(report: "MapReport") -> dict[str, Any]:
     }
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _sizes(facts: dict[str, Any]) -> str:
     one_way = f" ({facts['one_way_borders']} one-way)" if facts["one_way_borders"] else ""
-    continents = _count(facts["continents"], "continent")
-    borders = _count(facts["borders"], "border")
+    continents = counted(facts["continents"], "continent")
+    borders = counted(facts["borders"], "border")
     return f"{facts['territories']} territories, {continents}, {borders}{one_way}"
 
 

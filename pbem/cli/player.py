@@ -2,16 +2,8 @@
 
 import argparse
 
-from pbem.cli.common import (
-    Commands,
-    add_command,
-    add_group,
-    open_server,
-    print_json,
-    print_table,
-    say,
-)
-from pbem.errors import UserError
+from pbem.cli.common import Commands, add_command, add_group, open_server
+from pbem.cli.terminal import confirm, print_json, print_table, say
 
 
 def register(commands: Commands) -> None:
@@ -58,7 +50,7 @@ def _erase(args: argparse.Namespace) -> None:
                 games = len(subject.game_ids(session))
             name = subject.person.name if subject.person else "a stranger"
             say(f"This erases {name} ({', '.join(subject.addresses)}). Games affected: {games}.")
-            _confirm("It cannot be undone. Erase? [y/N] ")
+            confirm("It cannot be undone. Erase?")
         done = erase_person(server, args.address)
         on_sqlite = server.database.path is not None
     say(f"Erased. Mails: {done.mails}, letters: {done.letters}, games: {done.games}.")
@@ -72,12 +64,3 @@ def _erase(args: argparse.Namespace) -> None:
     if not done.wiped:
         fix = "run VACUUM on it" if on_sqlite else "run VACUUM FULL, and expire its archived logs"
         say(f"- deleted rows in the database's files, until you {fix}")
-
-
-def _confirm(question: str) -> None:
-    try:
-        answer = input(question)
-    except EOFError:
-        answer = ""
-    if answer.strip().lower() not in ("y", "yes"):
-        raise UserError("Nothing was erased. Answer yes, or add --yes.")

@@ -4,7 +4,8 @@ import argparse
 import html
 from pathlib import Path
 
-from pbem.cli.common import Commands, add_command, say
+from pbem.cli.common import Commands, add_command
+from pbem.cli.terminal import say
 from pbem.errors import UserError
 
 _INDEX = """<!DOCTYPE html>

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pbem.cli.common import Commands, add_command, open_server, print_json, say
+from pbem.cli.common import Commands, add_command, open_server
+from pbem.cli.terminal import counted, print_json, say
 
 if TYPE_CHECKING:
     from pbem.rules.audit import Finding
@@ -85,7 +86,7 @@ def _verify_games(args: argparse.Namespace) -> int:
 
 def _verdict(name: str, finding: "Finding") -> str:
     if finding.ok:
-        return f"{name} is verified: {_count(finding.events, 'event')}."
+        return f"{name} is verified: {counted(finding.events, 'event')}."
     where = "" if finding.event is None else f" at event {finding.event}"
     return f"{name} FAILED{where}: {finding.problem}."
 
@@ -94,18 +95,14 @@ def _report(name: str, finding: "Finding", *also: str) -> None:
     say(_verdict(name, finding))
     if not finding.ok:
         return
-    checked = ["the chain", "the rules", _count(finding.rolls, "roll")]
-    checked += [_count(finding.draws, "card draw")] * bool(finding.draws)
+    checked = ["the chain", "the rules", counted(finding.rolls, "roll")]
+    checked += [counted(finding.draws, "card draw")] * bool(finding.draws)
     say(f"Checked: {', '.join([*checked, *['the set-up'] * finding.set_up, *also])}.")
     if finding.head:
         say(f"The head of the chain: {finding.head}")
     for head, events in finding.heads.items():
-        say(f"{head} is on the chain, after {_count(events, 'event')}.")
+        say(f"{head} is on the chain, after {counted(events, 'event')}.")
     for ruling in finding.rulings:
         say(f"A ruling at event {ruling['event']}, in turn {ruling['turn']}: {ruling['action']}.")
     for note in finding.unchecked:
         say(f"Not checked: {note}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -6,8 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pbem.cli.common import Commands, Run, add_command, duration, name_and_address, open_server, say
+from pbem.cli.common import (
+    Commands,
+    Run,
+    add_command,
+    duration,
+    name_and_address,
+    open_server,
+    warn_if_no_daemon,
+)
 from pbem.cli.game_views import add_secrets_flag, headline
+from pbem.cli.terminal import confirm, say
 from pbem.errors import UserError
 
 if TYPE_CHECKING:
@@ -198,16 +207,16 @@ def _rule(args: argparse.Namespace, ruling: "Ruling") -> None:
 def show_ask_and_rule(
     args: argparse.Namespace, server: "Server", name: str, ruling: "Ruling"
 ) -> None:
-    from pbem.service.deadlines.uptime import is_accounted_for
-    from pbem.service.games.reports import game_json, looking
+    from pbem.service.games.reports import game_json
     from pbem.service.referee import hearing
+    from pbem.service.transaction import looking
 
     secrets, previewed = getattr(args, "secrets", False), None
     if not args.yes:
         previewed = hearing.preview(server, name, ruling, args.reason, secrets)
         for line in previewed.effect:
             say(line)
-        _ask()
+        confirm("Every player will be told. Go ahead?")
     done = hearing.rule(server, name, ruling, args.reason, previewed, secrets)
     for line in [] if previewed else done.effect:
         say(line)
@@ -216,19 +225,4 @@ def show_ask_and_rule(
         say(f"  {line}")
     with looking(server) as work:
         say(headline(game_json(work.look_at(name))))
-        if not is_accounted_for(work):
-            say("No daemon is running, so the letters wait. Start one with: pbem serve")
-
-
-def _ask() -> None:
-    print("Every player will be told. Go ahead? [y/N] ", end="", flush=True)
-    try:
-        answer = sys.stdin.readline(100) if sys.stdin else ""
-    except (OSError, ValueError):
-        answer = ""
-    if not (answer and sys.stdin.isatty()):
-        print()
-    if not answer:
-        raise UserError("There was no answer, so nothing was done. Add --yes to go ahead.")
-    if answer.strip("\ufeff \t\r\n").lower() not in ("y", "yes"):
-        raise UserError("Nothing was done.")
+    warn_if_no_daemon(server)

@@ -6,7 +6,8 @@ import stat
 import sys
 from pathlib import Path
 
-from pbem.cli.common import Commands, add_command, open_server, say
+from pbem.cli.common import Commands, add_command, open_server
+from pbem.cli.terminal import say
 from pbem.errors import UserError
 
 
@@ -33,8 +34,8 @@ def register(group: Commands) -> None:
 def _export(args: argparse.Namespace) -> None:
     from pbem.files import write_private
     from pbem.record import record_bytes
-    from pbem.service.games.reports import looking
     from pbem.service.records.exporting import record_of
+    from pbem.service.transaction import looking
 
     by_suffix = args.output and args.output.suffix.lower() in (".html", ".htm")
     as_page = args.format == "html" if args.format else by_suffix

@@ -11,7 +11,7 @@ from pbem.letters.content import Content, Notice, Reason
 from pbem.letters.example import example_orders
 from pbem.letters.illustrations import Picture, board_picture, chart_picture
 from pbem.letters.plain import clean, cleaned
-from pbem.letters.story import Story, told
+from pbem.letters.story import Story, explained, told
 from pbem.letters.templates import Templates
 from pbem.orders import HELP, write_order
 from pbem.pictures import SeatStyle, seat_style
@@ -134,10 +134,7 @@ class Letter:
         return told(self._templates, event, self.names)
 
     def why(self, reason: Reason) -> str:
-        facts = dict(reason.facts)
-        if isinstance(facts.get("owner"), int):
-            facts["owner"] = self.names[facts["owner"]]
-        return clean(self._templates[f"{reason.source}.txt"].explain(reason.code, facts))
+        return explained(self._templates, reason, self.names)
 
     def map_picture(self) -> Picture:
         game = self.game

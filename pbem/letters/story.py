@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pbem.letters.content import Reason
 from pbem.letters.plain import clean
 from pbem.letters.templates import Templates, shipped_templates
 from pbem.rules.dice import losses
@@ -143,7 +144,21 @@ def describe(event: Event, names: Sequence[str]) -> str:
     return told(shipped_templates(), event, names)
 
 
+def describe_for_host(event: Event, names: Sequence[str]) -> str:
+    """For an event of a game's history, which may be undone or have a reason."""
+    reason = f" Reason: {event['reason']}" if "reason" in event else ""
+    return f"{'(undone) ' if event.get('undone') else ''}{describe(event, names)}{reason}"
+
+
 def told(templates: Templates, event: Event, names: Sequence[str]) -> str:
     macros = templates["events.txt"]
     macro = getattr(macros, event["type"].replace("-", "_"), macros.other)
     return clean(macro(event, names))
+
+
+def explained(templates: Templates, reason: Reason, names: Sequence[str]) -> str:
+    """Why a line did not run as typed."""
+    facts = dict(reason.facts)
+    if isinstance(facts.get("owner"), int):
+        facts["owner"] = names[facts["owner"]]
+    return clean(templates[f"{reason.source}.txt"].explain(reason.code, facts))

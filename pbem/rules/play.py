@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pbem.rules.dice import Chance, commitment_of
+from pbem.rules.dice import Chance, Keyring, commitment_of
 from pbem.rules.events import Event, evolve
 from pbem.rules.orders import BoardOrder
 from pbem.rules.state import State
@@ -53,3 +53,8 @@ class Play:
         self.emit("finish", winners=winners, ending=ending)
         for key in self.chance.give_up_game_keys():
             self.emit("unseal", commitment=commitment_of(key), key=key.hex())
+
+
+def scratch_play(state: State) -> Play:
+    """For trying things out. It has none of the game's keys."""
+    return Play(state, Keyring(bytes, {}, [bytes(32)]))

@@ -11,9 +11,8 @@ from itertools import dropwhile
 
 from pbem.rules import engine, turn
 from pbem.rules.best_case import BestCase
-from pbem.rules.dice import Keyring
 from pbem.rules.orders import Advance, Attack, BoardOrder, End, Fortify, Place, Trade
-from pbem.rules.play import Illegal, Play
+from pbem.rules.play import Illegal, scratch_play
 from pbem.rules.state import State
 
 # After a line that could not be understood, these may be no more than its echo.
@@ -68,7 +67,7 @@ def _draws_on(attack: Attack, later: list[BoardOrder]) -> bool:
 class _Trial:
     def __init__(self, state: State, seat: int, orders: Sequence[BoardOrder | None]) -> None:
         # Throw-away keys: the real ones are out of a review's reach.
-        self.play = Play(state, Keyring(bytes, {}, [bytes(32)]))
+        self.play = scratch_play(state)
         self.state, self.seat, self.stage = self.play.state, seat, state.stage
         self.accepted: list[BoardOrder] = []
         self.problems: dict[int, Illegal] = {}

@@ -19,6 +19,7 @@ from pbem.service.deadlines.clock import Clock, Timer
 from pbem.service.people import NEUTRAL
 from pbem.service.server import Server
 from pbem.store.event_log import append_events, load_events
+from pbem.store.game_columns import keys_json, read_keys, state_text
 from pbem.store.tables import Game, Letter, Person, Seat
 
 BEGINS_A_STINT = ("turn", "phase", "ask", "rollback")
@@ -107,11 +108,7 @@ class Sitting:
         self.seats = [seat for seat, _ in rows]
         self.people = {person.id: person for _, person in rows if person}
         board, self.art = self.server.stored_map(self.session, game.map_digest)
-        self.keyring = Keyring(
-            self.server.random_bytes,
-            {int(seat): bytes.fromhex(key) for seat, key in game.keys.get("turn", {}).items()},
-            [bytes.fromhex(key) for key in game.keys.get("game", ())],
-        )
+        self.keyring = Keyring(self.server.random_bytes, *read_keys(game.keys))
         state = State.from_json(board, Options.from_json(game.options), json.loads(game.state))
         self.play = Play(state, self.keyring)
         self.clock = Clock(**game.clock)
@@ -218,11 +215,8 @@ class Sitting:
             return
         game.stint = self.stint
         append_events(self.session, game, self.play.events, self.now, self.server.random_bytes)
-        game.state = json.dumps(self.state.to_json(), separators=(",", ":"))
-        game.keys = {
-            "turn": {str(seat): key.hex() for seat, key in keyring.turn_keys.items()},
-            "game": [key.hex() for key in keyring.game_keys],
-        }
+        game.state = state_text(self.state)
+        game.keys = keys_json(keyring.turn_keys, keyring.game_keys)
 
 
 def number_of(seat: Seat) -> int:

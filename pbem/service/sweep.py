@@ -1,6 +1,5 @@
 """Attends to the games whose time has come: reminders, deadlines, pauses, invitations, digests."""
 
-import logging
 from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, exists
@@ -13,11 +12,11 @@ from pbem.service.deadlines import delays, timing, uptime
 from pbem.service.games import absence, lobby
 from pbem.service.incoming.mailbox import MAILBOX_READ
 from pbem.service.outgoing.alerts import alert_host
+from pbem.service.parking import Parking, try_to_tell
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting
 from pbem.service.transaction import take_in_news, working
 from pbem.store.campaign_tables import Campaign
-from pbem.store.database import PASSING_FAULTS, cause_of
 from pbem.store.marks import marked_at
 from pbem.store.tables import QUEUED, WAITING, Game, Letter, Mail
 
@@ -41,23 +40,15 @@ def pending(server: Server) -> tuple[bool, bool]:
 
 def attend_next_game(server: Server) -> bool:
     """False if no game is due, and no campaign either."""
-    game_id = None
-    try:
-        with working(server) as work:
-            due = select(Game.id).where(col(Game.wake_at) <= work.now).order_by(col(Game.wake_at))
-            for game_id in work.session.exec(due.limit(_CANDIDATES)).all():
-                if sitting := work.try_to_sit(game_id):
-                    _attend(sitting)
-                    return True
-    except PASSING_FAULTS:
-        raise
-    except Exception as error:
-        if game_id is None:
-            raise
-        log("game parked", level=logging.ERROR, trace=True, game_id=game_id)
-        _park(server, game_id, f"{type(error).__name__}: {cause_of(error)}")
-        return True
-    return attend_next_campaign(server)
+    with Parking(server, "game", _park) as parking, working(server) as work:
+        due = select(Game.id).where(col(Game.wake_at) <= work.now).order_by(col(Game.wake_at))
+        for game_id in work.session.exec(due.limit(_CANDIDATES)).all():
+            parking.in_hand = game_id
+            if sitting := work.try_to_sit(game_id):
+                _attend(sitting)
+                break
+            parking.in_hand = None
+    return parking.in_hand is not None or attend_next_campaign(server)
 
 
 def _attend(sitting: Sitting) -> None:
@@ -139,8 +130,5 @@ def _park(server: Server, game_id: int, error: str) -> None:
     with server.database.write() as session:
         game = session.get_one(Game, game_id)
         game.error, game.parked_at, game.wake_at = error, game.parked_at or server.now(), None
-    try:
-        with working(server) as work:
-            alert_host(work, f"parked {game.name}", "game-parked", game=game.name, error=error)
-    except Exception:
-        log("alert failed", level=logging.ERROR, trace=True, game_id=game_id)
+    topic, facts = f"parked {game.name}", {"game": game.name, "error": error}
+    try_to_tell(server, lambda work: alert_host(work, topic, "game-parked", **facts))

@@ -128,7 +128,7 @@ def test_erase_asks_first(pbem, monkeypatch):
     assert "Did you mean ada@players.test" in pbem("player", "erase", "ad@players.test", status=1)
     for typed in ("", "n\n"):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        assert "Nothing was erased" in pbem("player", "erase", "ada@players.test", status=1)
+        assert "nothing was done" in pbem("player", "erase", "ada@players.test", status=1).lower()
     monkeypatch.setattr("sys.stdin", io.StringIO("Yes\n"))
     assert "What remains" in pbem("player", "erase", "Ada@players.test")
     assert [p["name"] for p in json.loads(pbem("player", "list", "--json"))] == ["Bob", "Cy"]

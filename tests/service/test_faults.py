@@ -10,7 +10,7 @@ from sqlmodel import col
 from pbem.mail.verdict import Verdict
 from pbem.service import sweep
 from pbem.service.deadlines import uptime
-from pbem.service.incoming import inbox, intake, replies
+from pbem.service.incoming import answering, inbox, intake
 from pbem.service.incoming.mailbox import Desk
 from pbem.service.outgoing import outbox
 from pbem.service.tokens import Holder
@@ -52,7 +52,7 @@ def test_a_game_that_cannot_be_loaded_stops_no_other_mail(game):
 def test_the_time_that_a_mail_was_parked_is_given_back(game, monkeypatch):
     game.tolerates_parking = True
     with monkeypatch.context() as patch:
-        patch.setattr(replies, "answer", raising)
+        patch.setattr(answering, "answer", raising)
         game.send("Ada", "place 8 Ukraien")
     game.wait("3d")
     change(game, update(Mail).values(status="waiting"))

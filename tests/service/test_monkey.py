@@ -14,8 +14,8 @@ from pbem.bots import next_orders
 from pbem.maps import load_map
 from pbem.orders import HELP, read_orders, write_order
 from pbem.rules.view import view_of
-from pbem.service.games import reports
 from pbem.service.records.proof import game_names, verify_game
+from pbem.service.transaction import looking
 from pbem.store.tables import Letter, Mail
 from tests.support.letters import SERVER, address_of, compose
 from tests.support.world import HOST, PLAYERS, World, position
@@ -95,7 +95,7 @@ class Monkey:
         """What gets the game somewhere, so that the later stages are reached too."""
         if letter.game == "-":
             return ["join"]
-        with reports.looking(self.world.server) as work:
+        with looking(self.world.server) as work:
             sitting = work.look_at(letter.game)
             if sitting.game.status == "finished":
                 return ["rematch"]

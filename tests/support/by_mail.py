@@ -8,7 +8,7 @@ from pbem.demo.mail_player import Table
 from pbem.service.games import reports
 from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
-from pbem.service.transaction import working
+from pbem.service.transaction import looking, working
 from pbem.settings import Settings
 from tests.support.letters import SERVER, address_of
 from tests.support.world import PLAYERS
@@ -32,12 +32,12 @@ def create(server, name="friday", players=PLAYERS, invite=True, position=None, *
 
 
 def show(server, name="friday"):
-    with reports.looking(server) as work:
+    with looking(server) as work:
         return reports.game_json(work.look_at(name))
 
 
 def history(server, name="friday"):
-    with reports.looking(server) as work:
+    with looking(server) as work:
         return reports.history(work.look_at(name))
 
 

@@ -14,8 +14,9 @@ from pbem.mail.verdict import Verdict
 from pbem.orders import write_order
 from pbem.rules.orders import End
 from pbem.rules.view import view_of
-from pbem.service.games import moves, reports
+from pbem.service.games import moves
 from pbem.service.incoming import intake
+from pbem.service.transaction import looking
 from pbem.store.campaign_tables import Campaign
 from pbem.store.tables import Game, Letter
 from tests.support.letters import address_of
@@ -64,7 +65,7 @@ class Club:
 
     def unsubscribe(self, name):
         question = self.send(name, "unsubscribe")
-        with reports.looking(self.world.server) as work:
+        with looking(self.world.server) as work:
             for game in work.session.exec(select(Game).where(Game.status != "finished")):
                 self.left.setdefault((game.name, name), game.length)
         self.send(name, "yes", question)
@@ -131,7 +132,7 @@ class Club:
                 self.later(HOUR, self._consider, name, game)
 
     def _look(self, name, game):
-        with reports.looking(self.world.server) as work:
+        with looking(self.world.server) as work:
             sitting = work.look_at(game)
         seat = sitting.seat_named(name)
         playing = sitting.game.status != "finished" and seat in sitting.humans

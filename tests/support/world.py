@@ -20,7 +20,7 @@ from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.incoming import inbox, intake
 from pbem.service.outgoing import outbox
 from pbem.service.server import Server
-from pbem.service.transaction import working
+from pbem.service.transaction import looking, working
 from pbem.settings import Settings
 from pbem.store.campaign_tables import Campaign
 from pbem.store.marks import set_mark
@@ -142,7 +142,7 @@ class World:
 
     def play(self, name, game="friday"):
         """Send the next mail that a good player would."""
-        with reports.looking(self.server) as work:
+        with looking(self.server) as work:
             sitting = work.look_at(game)
             orders = next_orders(view_of(sitting.state, sitting.seat_named(name).number))
         return self.send(name, "\n".join(map(write_order, orders)), self.last(name, game))
@@ -177,14 +177,14 @@ class World:
         return self.run()
 
     def show(self, game="friday"):
-        with reports.looking(self.server) as work:
+        with looking(self.server) as work:
             return reports.game_json(work.look_at(game))
 
     def deadline(self, game="friday"):
         return datetime.fromisoformat(self.show(game)["deadline"])
 
     def history(self, kind=None, game="friday"):
-        with reports.looking(self.server) as work:
+        with looking(self.server) as work:
             return [e for e in reports.history(work.look_at(game)) if kind in (None, e["type"])]
 
     def rows(self, table):

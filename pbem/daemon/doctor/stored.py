@@ -10,6 +10,7 @@ from pbem.daemon.doctor.finding import Finding
 from pbem.daemon.doctor.probe import Look, Probe
 from pbem.errors import UserError
 from pbem.mail.arrival import Arrival
+from pbem.service.upkeep.vitals import count_parked
 from pbem.store.database import Database, cause_of
 from pbem.store.tables import Mail
 
@@ -17,15 +18,16 @@ from pbem.store.tables import Mail
 def check_database(url: str) -> Finding:
     try:
         with contextlib.closing(Database(url)) as database, database.write() as session:
-            parked = session.exec(select(func.count()).where(Mail.status == "parked")).one()
+            parked = {kind: count for kind, count in count_parked(session).items() if count}
     except UserError as error:
         return Finding("database", "failed", str(error))
     except DBAPIError as error:
         fix = "Check that this user may write to it, and that no other program keeps it locked."
         return Finding("database", "failed", cause_of(error), fix)
     if parked:
-        detail = f"{database.name} is open; mails parked after an error: {parked}"
-        return Finding("database", "warning", detail, "See and retry them with `pbem mail`.")
+        counts = "; ".join(f"{kind}s parked after an error: {n}" for kind, n in parked.items())
+        fix = f"See them with {' and '.join(f'`pbem {kind} list`' for kind in parked)}."
+        return Finding("database", "warning", f"{database.name} is open; {counts}", fix)
     return Finding("database", "ok", f"{database.name} is open and up to date")
 
 

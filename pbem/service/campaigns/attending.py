@@ -1,6 +1,5 @@
 """The sweep's part: send the standings that are owed, and start the round that is due."""
 
-import logging
 from datetime import timedelta
 
 from sqlmodel import col, select
@@ -13,11 +12,11 @@ from pbem.service.campaigns.schedule import lock, players_lacking, try_to_lock
 from pbem.service.campaigns.standings import Bulletin
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.posting import post_alone
+from pbem.service.parking import Parking, try_to_tell
 from pbem.service.server import Server
 from pbem.service.sitting import Draft, Work
 from pbem.service.transaction import working
 from pbem.store.campaign_tables import Campaign, Fixture
-from pbem.store.database import PASSING_FAULTS, cause_of
 from pbem.store.marks import within_cap
 
 _CANDIDATES = 20
@@ -26,24 +25,16 @@ _ONCE = timedelta(days=365)
 
 def attend_next_campaign(server: Server) -> bool:
     """False if no campaign is due."""
-    campaign_id = None
-    try:
-        with working(server) as work:
-            due = select(Campaign.id).where(col(Campaign.wake_at) <= work.now)
-            oldest = due.order_by(col(Campaign.wake_at)).limit(_CANDIDATES)
-            for campaign_id in work.session.exec(oldest).all():
-                if campaign := try_to_lock(work.session, campaign_id):
-                    attend(work, campaign)
-                    return True
-    except PASSING_FAULTS:
-        raise
-    except Exception as error:
-        if campaign_id is None:
-            raise
-        log("campaign parked", level=logging.ERROR, trace=True, campaign_id=campaign_id)
-        _park(server, campaign_id, f"{type(error).__name__}: {cause_of(error)}")
-        return True
-    return False
+    with Parking(server, "campaign", _park) as parking, working(server) as work:
+        due = select(Campaign.id).where(col(Campaign.wake_at) <= work.now)
+        oldest = due.order_by(col(Campaign.wake_at)).limit(_CANDIDATES)
+        for campaign_id in work.session.exec(oldest).all():
+            parking.in_hand = campaign_id
+            if campaign := try_to_lock(work.session, campaign_id):
+                attend(work, campaign)
+                break
+            parking.in_hand = None
+    return parking.in_hand is not None
 
 
 def attend(work: Work, campaign: Campaign) -> None:
@@ -90,9 +81,5 @@ def _park(server: Server, campaign_id: int, error: str) -> None:
     with server.database.write() as session:
         campaign = lock(session, campaign_id)
         campaign.error, campaign.wake_at = error, None
-    try:
-        with working(server) as work:
-            facts = {"campaign": campaign.name, "error": error}
-            alert_host(work, f"campaign parked {campaign_id}", "campaign-parked", **facts)
-    except Exception:
-        log("alert failed", level=logging.ERROR, trace=True, campaign_id=campaign_id)
+    topic, facts = f"campaign parked {campaign_id}", {"campaign": campaign.name, "error": error}
+    try_to_tell(server, lambda work: alert_host(work, topic, "campaign-parked", **facts))

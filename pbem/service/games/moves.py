@@ -7,10 +7,9 @@ from typing import Literal
 from pbem.letters.content import AnswerLine, Reason
 from pbem.log import without_tokens
 from pbem.orders import Line, Order, read_orders, write_order
-from pbem.rules.dice import Keyring
 from pbem.rules.engine import Result, run_orders
 from pbem.rules.orders import BoardOrder, End, Fortify
-from pbem.rules.play import Play
+from pbem.rules.play import scratch_play
 from pbem.rules.review import review
 from pbem.rules.state import State
 from pbem.rules.turn import begin_turn
@@ -116,11 +115,6 @@ def run_board_orders(sitting: Sitting, seat: Seat, exam: Examination, salt: str)
 
 def ends_turn(orders: Sequence[BoardOrder]) -> bool:
     return any(isinstance(order, End | Fortify) for order in orders)
-
-
-def scratch_play(state: State) -> Play:
-    """For trying things out. It has none of the game's keys."""
-    return Play(state, Keyring(bytes, {}, [bytes(32)]))
 
 
 def as_if_to_move(state: State, seat: int) -> State | None:

@@ -1,21 +1,20 @@
-"""A game as JSON: for the host, and for a player's own tools."""
+"""What is reported of a game: to the host, in a chart, and to a player's own tools."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 from sqlmodel import col, select
 
 from pbem.errors import UserError
+from pbem.letters.content import Progress
 from pbem.rules.cards import figure_of
-from pbem.rules.events import Event, replay, standing
+from pbem.rules.events import Event, replay, replay_steps, standing
 from pbem.rules.state import State
 from pbem.rules.view import view_of
 from pbem.service.server import Server
-from pbem.service.sitting import Sitting, Work
+from pbem.service.sitting import Sitting
 from pbem.store.event_log import load_rows
 from pbem.store.tables import Game, Note, Seat, StoredMap
 
@@ -24,13 +23,6 @@ _BATCH = 200
 
 def iso(moment: datetime | None) -> str | None:
     return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else None
-
-
-@contextmanager
-def looking(server: Server) -> Iterator[Work]:
-    """Work that only reads."""
-    with server.database.read() as session:
-        yield Work(server, session)
 
 
 def view_json(sitting: Sitting, seat: Seat) -> dict[str, Any]:
@@ -153,3 +145,16 @@ def start_of_turn(sitting: Sitting, events: list[Event], turn: int) -> int:
 
 def state_after(sitting: Sitting, events: list[Event], index: int) -> State:
     return replay(sitting.state.map, sitting.state.options, events[: index + 1])
+
+
+def progress_of(sitting: Sitting) -> Progress:
+    """Each side's armies and territories at the start of every turn that stands, and at the end."""
+    events, state = sitting.events_from(), sitting.state
+    wanted = {n for n in standing(events) if events[n]["type"] == "turn"} | {len(events) - 1}
+    armies, territories = [], []
+    for index, then in enumerate(replay_steps(state.map, state.options, events)):
+        if index in wanted:
+            held = [then.held(seat) for seat in range(len(then.sides))]
+            armies.append([sum(then.armies[name] for name in names) for names in held])
+            territories.append([len(names) for names in held])
+    return Progress(armies, territories)

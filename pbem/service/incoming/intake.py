@@ -1,6 +1,5 @@
 """Applies waiting mail, one transaction each, and parks what raises an error."""
 
-import logging
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -11,16 +10,16 @@ from pbem.mail.reading import read_mail, without_attachments
 from pbem.service import tokens
 from pbem.service.deadlines import timing
 from pbem.service.deadlines.delays import NOTICEABLE
-from pbem.service.incoming import replies, strangers
+from pbem.service.incoming import answering, strangers
 from pbem.service.incoming.reply import Reply
 from pbem.service.outgoing import bounces
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.posting import post_alone
+from pbem.service.parking import Parking, try_to_tell
 from pbem.service.people import addresses_of, person_at
 from pbem.service.server import Server
 from pbem.service.sitting import Draft, Work
 from pbem.service.transaction import take_in_news, working
-from pbem.store.database import PASSING_FAULTS, cause_of
 from pbem.store.marks import within_cap
 from pbem.store.tables import WAITING, Game, Letter, Mail
 
@@ -29,25 +28,16 @@ _OLDEST = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).li
 
 def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
     """Apply the oldest mail that no other worker is busy with. False if there is none."""
-    mail = None
-    try:
+    with Parking(server, "mail", _park) as parking:
         with working(server) as work:
             if not (mail := _claim(work, game_id)):
                 return False
-            mail_id = mail.id
+            parking.in_hand = mail.id
             sitting = work.sit(mail.game_id) if mail.game_id else None
             mail.outcome, mail.status, mail.error = _triage(work, mail), "done", None
             mail.raw = mail.raw and without_attachments(mail.raw)
-    except PASSING_FAULTS:
-        raise
-    except Exception as error:
-        if mail is None:
-            raise
-        log("mail parked", level=logging.ERROR, trace=True, mail=mail_id)
-        _park(server, mail_id, f"{type(error).__name__}: {cause_of(error)}")
-        return True
-    game = sitting.game.name if sitting else None
-    log("mail in", mail=mail_id, sender=mail.sender, game=game, outcome=mail.outcome)
+        game = sitting.game.name if sitting else None
+        log("mail in", mail=mail.id, sender=mail.sender, game=game, outcome=mail.outcome)
     return True
 
 
@@ -123,7 +113,7 @@ def _triage(work: Work, mail: Mail) -> str:
     reply = Reply(work, mail, incoming, holder.person, sitting, holder.seat, letter)
     if mail.sender not in registered:
         return strangers.answer_unknown_address(reply)
-    return replies.answer(reply, registered)
+    return answering.answer(reply, registered)
 
 
 def _holder(work: Work, mail: Mail) -> tokens.Holder | None:
@@ -147,17 +137,10 @@ def _park(server: Server, mail_id: int, error: str) -> None:
             return  # another daemon has dealt with it since our transaction failed
         mail.status, mail.error = "parked", error
         game = session.get(Game, mail.game_id) if mail.game_id else None
-    try:
-        with working(server) as work:
-            name = game.name if game else None
-            alert_host(work, f"parked {name}", "mail-parked", mail=mail_id, game=name, error=error)
-    except Exception:
-        log("alert failed", level=logging.ERROR, trace=True, mail=mail_id)
-    try:
-        with working(server) as work:
-            _reassure_sender(work, mail, game)
-    except Exception:
-        log("notice failed", level=logging.ERROR, trace=True, mail=mail_id)
+    name = game.name if game else None
+    facts = {"mail": mail_id, "game": name, "error": error}
+    try_to_tell(server, lambda work: alert_host(work, f"parked {name}", "mail-parked", **facts))
+    try_to_tell(server, lambda work: _reassure_sender(work, mail, game))
 
 
 def _reassure_sender(work: Work, mail: Mail, game: Game | None) -> None:

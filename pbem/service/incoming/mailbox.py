@@ -14,13 +14,12 @@ from pbem.orders import read_orders
 from pbem.orders.requests import Command, NewGame, Show
 from pbem.service import tokens
 from pbem.service.deadlines.uptime import record_outage
-from pbem.service.games.reports import looking
 from pbem.service.incoming import inbox
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.bounces import bounced_letter
 from pbem.service.people import may_organise, person_at
 from pbem.service.server import Server
-from pbem.service.transaction import working
+from pbem.service.transaction import looking, working
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.tables import Mark
 

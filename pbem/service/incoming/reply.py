@@ -1,14 +1,13 @@
-"""A player's mail while it is being answered, and the table of what each order does."""
+"""A player's mail while it is being answered."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from pbem.letters.content import Notice
 from pbem.mail.reading import Incoming
 from pbem.orders import Order, write_order
-from pbem.orders.requests import Command, Set, Show
 from pbem.rules.dice import salt_of
 from pbem.service.outgoing.posting import post_alone
 from pbem.service.sitting import Draft, Sitting, Work
@@ -94,83 +93,3 @@ class Reply:
             self.draft.proposal.append(write_order(order))
             self.draft.tell(question, **facts)
         return order in self.confirmed
-
-
-Step = Callable[[Reply, Any], None]
-Run = TypeVar("Run", bound=Step)
-
-
-@dataclass(frozen=True)
-class Handler:
-    run: Step
-    checks: tuple[Step, ...]
-    """Each may raise Refused. All of a mail's checks pass before anything in it runs."""
-    late: bool
-    """It runs after the mail's board orders, and after the other orders."""
-
-    def refusal(self, reply: Reply, order: Order) -> Notice | None:
-        try:
-            for check in self.checks:
-                check(reply, order)
-        except Refused as refused:
-            return refused.notice
-        return None
-
-
-_HANDLERS: dict[object, Handler] = {}
-
-
-def handles(key: object, *checks: Step, late: bool = False) -> Callable[[Run], Run]:
-    """`key` is the order's type, or its word: `resign`, `status`, `set mail`."""
-
-    def register(run: Run) -> Run:
-        _HANDLERS[key] = Handler(run, checks, late)
-        return run
-
-    return register
-
-
-def handler_for(order: Order) -> Handler | None:
-    """None for board orders, and for the words that say how the mail is to be taken."""
-    match order:
-        case Command(word):
-            return _HANDLERS.get(word)
-        case Show(topic):
-            return _HANDLERS[topic]
-        case Set(key):
-            return _HANDLERS[f"set {key}"]
-    return _HANDLERS.get(type(order))
-
-
-def seated(reply: Reply, _: object = None) -> None:
-    """The sender has a place in the game, if only to watch."""
-    if reply.seat.role == "vacant":
-        raise Refused("no-longer-seated")
-
-
-def started(reply: Reply, _: object = None) -> None:
-    if reply.sitting.state.stage == "new":
-        raise Refused("not-started" if reply.sitting.game.status == "inviting" else "cancelled")
-
-
-def unfinished(reply: Reply, _: object = None) -> None:
-    if reply.sitting.game.status == "finished":
-        started(reply)
-        raise Refused("already-over")
-
-
-def a_player(reply: Reply, _: object = None) -> None:
-    seated(reply)
-    if reply.seat.number is None:
-        raise Refused("only-watching")
-    if not reply.seat.joined:
-        raise Refused("join-first")
-
-
-def still_playing(reply: Reply, _: object = None) -> None:
-    a_player(reply)
-    started(reply)
-    if reply.sitting.state.stage == "over":
-        raise Refused("already-over")
-    if reply.seat.number not in reply.sitting.state.alive():
-        raise Refused("already-out")

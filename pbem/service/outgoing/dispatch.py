@@ -7,10 +7,10 @@ from typing import cast
 
 from sqlmodel import col, select
 
-from pbem.letters.content import Content, GameFacts, Kind, Progress, Role
-from pbem.rules.events import Event, replay_steps, standing, visible
+from pbem.letters.content import Content, GameFacts, Kind, Role
+from pbem.rules.events import Event, standing, visible
 from pbem.rules.view import view_of
-from pbem.service.games.reports import is_away, view_json
+from pbem.service.games.reports import is_away, progress_of, view_json
 from pbem.service.outgoing.posting import Batch, lane_of
 from pbem.service.sitting import Draft, Sitting
 from pbem.service.tokens import Holder
@@ -181,16 +181,3 @@ class _Dispatch:
         if seat.role == "player":
             return "away" if is_away(self.sitting, seat) else "player"
         return cast(Role, "stand-in" if seat.role == "vacant" else seat.role)
-
-
-def progress_of(sitting: Sitting) -> Progress:
-    """Each side's armies and territories at the start of every turn that stands, and at the end."""
-    events, state = sitting.events_from(), sitting.state
-    wanted = {n for n in standing(events) if events[n]["type"] == "turn"} | {len(events) - 1}
-    armies, territories = [], []
-    for index, then in enumerate(replay_steps(state.map, state.options, events)):
-        if index in wanted:
-            held = [then.held(seat) for seat in range(len(then.sides))]
-            armies.append([sum(then.armies[name] for name in names) for names in held])
-            territories.append([len(names) for names in held])
-    return Progress(armies, territories)

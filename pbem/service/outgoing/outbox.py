@@ -9,22 +9,22 @@ from typing import Any
 from sqlalchemy import bindparam, exists, func, or_, update
 from sqlalchemy import select as select_columns
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from pbem.log import log, without_tokens
-from pbem.mail.compose import assemble
 from pbem.mail.verdict import Verdict
 from pbem.service.deadlines import delays
 from pbem.service.deadlines.uptime import end_backoffs
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.bounces import count_bounce
+from pbem.service.outgoing.parts import keys_of, load_parts, whole
 from pbem.service.outgoing.posting import URGENT
 from pbem.service.server import Server
 from pbem.service.sitting import Work
 from pbem.service.transaction import working
 from pbem.store.dialects import lock_name
 from pbem.store.marks import marked_at, set_mark
-from pbem.store.tables import QUEUED, Letter, Part
+from pbem.store.tables import QUEUED, Letter
 
 RETRIED_FOR = timedelta(days=5)
 RELAY_OK, RELAY_TROUBLE = "relay ok", "relay trouble"
@@ -103,13 +103,11 @@ def _claim(work: Work, daemon: str, most: int, busy: Collection[str]) -> list[Pa
         return []
     claimed = update(Letter).where(col(Letter.id).in_([row.id for row in due]))
     connection.execute(claimed.values(claimed_by=daemon))
-    keys = {key for row in due for key in (row.ref, *row.inline.split(), *row.attached.split())}
-    parts = load_parts(work.session, keys)
+    parts = load_parts(work.session, {key for row in due for key in keys_of(row)})
     parcels = []
     for row in due:
         if row.ref in parts:
-            message = whole(parts, row.ref, row.inline, row.attached)
-            parcels.append(Parcel(row.id, row.envelope_from, row.recipient, message))
+            parcels.append(Parcel(row.id, row.envelope_from, row.recipient, whole(parts, row)))
         else:
             _lost(work, work.session.get_one(Letter, row.id))
     return parcels
@@ -121,19 +119,6 @@ def _lost(work: Work, letter: Letter) -> None:
     log("letter lost", level=logging.ERROR, letter=letter.id, to=letter.recipient)
     delays.give_back_wait(work, letter)
     alert_host(work, "lost", "letter-lost", address=letter.recipient, letter=letter.id)
-
-
-def load_parts(session: Session, keys: Collection[str]) -> dict[str, tuple[bytes, bytes]]:
-    query = select(Part.key, Part.headers, Part.data).where(col(Part.key).in_(keys))
-    return {key: (headers, data) for key, headers, data in session.connection().execute(query)}
-
-
-def whole(parts: dict[str, tuple[bytes, bytes]], ref: str, inline: str, attached: str) -> bytes:
-    """A letter is still worth sending without a picture or file that has gone missing."""
-    shown, enclosed = (
-        [parts[key][1] for key in keys.split() if key in parts] for keys in (inline, attached)
-    )
-    return assemble(*parts[ref], shown, enclosed)
 
 
 def _within_limit(work: Work, due: Sequence[Any], limit: int) -> Sequence[Any]:

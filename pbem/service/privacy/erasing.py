@@ -8,6 +8,7 @@ from sqlalchemy import String, cast, delete, or_, update
 from sqlmodel import Session, col, select
 
 from pbem.mail.reading import read_mail
+from pbem.service.outgoing.parts import keys_of
 from pbem.service.people import address_key, stop_mail
 from pbem.service.privacy.holdings import Subject, find_subject
 from pbem.service.privacy.redaction import ERASED, Redactor
@@ -32,6 +33,15 @@ class Erased:
     """Whether the database's files hold no deleted bytes."""
 
 
+@dataclass(frozen=True)
+class _Scope:
+    subject: Subject
+    games: Collection[int]
+    disputed: Collection[int]
+    """The games in which someone else has a case open."""
+    redactor: Redactor
+
+
 def erase_person(server: Server, address: str) -> Erased:
     """No game is played on here, so a broken one cannot stop it. The sweep frees the seats."""
     with server.database.write() as session:
@@ -41,11 +51,11 @@ def erase_person(server: Server, address: str) -> Erased:
         session.exec(locked.order_by(col(Game.id))).all()
         redactor = Redactor(subject.addresses, _names(session, subject), _said(session, subject))
         done = Erased(games=len(games))
-        disputed = _erase_cases(session, subject, games, redactor)
+        scope = _Scope(subject, games, _erase_cases(session, subject, games, redactor), redactor)
         if subject.person:
             _erase_identity(server, session, subject.person)
-        _erase_mail(session, subject, games, disputed, redactor, done)
-        _erase_letters(session, subject, games, disputed, redactor, done)
+        _erase_mail(session, scope, done)
+        _erase_letters(session, scope, done)
         for key in map(address_key, subject.addresses):
             session.exec(delete(Mark).where(col(Mark.name).endswith(key)))
     done.wiped = wipe_free_space(server.database)
@@ -101,15 +111,9 @@ def _erase_identity(server: Server, session: Session, person: Person) -> None:
     session.exec(update(Member).where(col(Member.person_id) == person.id).values(name=name))
 
 
-def _erase_mail(
-    session: Session,
-    subject: Subject,
-    games: Collection[int],
-    disputed: Collection[int],
-    redactor: Redactor,
-    done: Erased,
-) -> None:
+def _erase_mail(session: Session, scope: _Scope, done: Erased) -> None:
     """A row keeps its key, so that reading a mailbox again does not bring the mail back."""
+    subject, redactor = scope.subject, scope.redactor
     unapplied = ("waiting", "parked")
     theirs = update(Mail).where(subject.mails).execution_options(synchronize_session=False)
     session.exec(
@@ -120,35 +124,29 @@ def _erase_mail(
 
     game, read = col(Mail.game_id), cast(col(Mail.reading), String)
     names_them = (read.icontains(address, autoescape=True) for address in subject.addresses)
-    near = select(Mail.id).where(or_(game.in_(games), game.is_(None), *names_them))
+    near = select(Mail.id).where(or_(game.in_(scope.games), game.is_(None), *names_them))
     for mail_id in session.exec(near.where(col(Mail.raw).is_not(None))).all():
         mail = session.get_one(Mail, mail_id)
         if not redactor.is_in(mail.raw or b""):
             continue
         mail.reading, mail.error = redactor.typed(mail.reading), redactor.typed(mail.error)
-        if mail.status in unapplied or mail.game_id in disputed:
+        if mail.status in unapplied or mail.game_id in scope.disputed:
             done.mails_left += 1
         else:
             # Not None: pruning finds the reading that it has yet to drop by this column.
             mail.raw = b""
 
 
-def _erase_letters(
-    session: Session,
-    subject: Subject,
-    games: Collection[int],
-    disputed: Collection[int],
-    redactor: Redactor,
-    done: Erased,
-) -> None:
+def _erase_letters(session: Session, scope: _Scope, done: Erased) -> None:
     """The rows stay, since a sender may be about to report on one."""
+    subject, redactor = scope.subject, scope.redactor
     game = col(Letter.game_id)
     near = select(Letter, subject.letters).where(
-        or_(subject.letters, game.in_(games), game.is_(None))
+        or_(subject.letters, game.in_(scope.games), game.is_(None))
     )
     spent, needed = set[str](), set[str]()
     for letter, is_theirs in session.exec(near.with_for_update()).all():
-        keys = {letter.ref, *letter.inline.split(), *letter.attached.split()}
+        keys = keys_of(letter)
         if is_theirs:
             letter.status = "failed" if letter.status == "queued" else letter.status
             letter.recipient = letter.subject = letter.detail = letter.lane = ""
@@ -164,7 +162,7 @@ def _erase_letters(
         letter.subject = redactor.typed(letter.subject)
         if letter.proposal != redactor.typed(letter.proposal):
             letter.proposal = None
-        if letter.status == "queued" or letter.game_id in disputed:
+        if letter.status == "queued" or letter.game_id in scope.disputed:
             for part in session.exec(select(Part).where(col(Part.key).in_(keys - needed))).all():
                 redactor.rewrite(part)
             done.letters_left += bool(letter.inline)

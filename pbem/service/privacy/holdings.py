@@ -13,7 +13,7 @@ from pbem.errors import UserError
 from pbem.files import suggest
 from pbem.log import without_tokens
 from pbem.service.games.reports import iso
-from pbem.service.outgoing.outbox import load_parts, whole
+from pbem.service.outgoing.parts import parts_of, whole
 from pbem.service.people import addresses_of, person_at
 from pbem.service.server import Server
 from pbem.store.campaign_tables import Campaign
@@ -135,9 +135,8 @@ def export_person(server: Server, address: str) -> dict[str, Any]:
 
 
 def _raw(session: Session, letter: Letter) -> bytes | None:
-    keys = {letter.ref, *letter.inline.split(), *letter.attached.split()}
-    parts = load_parts(session, keys)
-    return whole(parts, letter.ref, letter.inline, letter.attached) if keys <= {*parts} else None
+    parts = parts_of(session, letter)
+    return whole(parts, letter) if parts else None
 
 
 def _shown(row: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Takes in a game from a record. Nothing in the record is trusted."""
 
 import base64
-import json
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import UTC
@@ -24,6 +23,7 @@ from pbem.service.server import Server
 from pbem.service.sitting import BEGINS_A_STINT, Work
 from pbem.service.transaction import working
 from pbem.store.event_log import LINK_BYTES
+from pbem.store.game_columns import state_text
 from pbem.store.tables import Alias, EventRow, Game, Note, Person, Seat
 
 _REASON = "The game has moved to another server."
@@ -115,7 +115,7 @@ def _add_game(
         talk=record.talk,
         created_at=record.created_at.astimezone(UTC),
         finished_at=record.finished_at and record.finished_at.astimezone(UTC),
-        state=json.dumps(state.to_json(), separators=(",", ":")),
+        state=state_text(state),
         head=bytes.fromhex(record.head),
         length=record.length,
         stint=max(stints, default=0),

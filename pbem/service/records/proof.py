@@ -12,6 +12,7 @@ from pbem.rules.map import Map
 from pbem.rules.options import Options
 from pbem.service.server import Server
 from pbem.service.sitting import find_game
+from pbem.store.game_columns import read_keys
 from pbem.store.tables import EventRow, Game, StoredMap
 
 _GARBAGE = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
@@ -51,10 +52,7 @@ def _evidence(session: Session, game: Game) -> Evidence:
         ],
         _bytes(game.head),
         game.length,
-        LiveKeys(
-            {int(seat): bytes.fromhex(key) for seat, key in game.keys.get("turn", {}).items()},
-            [bytes.fromhex(key) for key in game.keys.get("game", ())],
-        ),
+        LiveKeys(*read_keys(game.keys)),
         game.state,
     )
 

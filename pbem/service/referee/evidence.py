@@ -9,7 +9,7 @@ from sqlmodel import col, select
 
 from pbem.durations import format_duration
 from pbem.errors import UserError
-from pbem.letters.story import Story, describe
+from pbem.letters.story import Story, describe_for_host
 from pbem.rules.events import Event, replay_steps, standing
 from pbem.rules.state import State
 from pbem.service.games import reports
@@ -85,9 +85,7 @@ class _File:
         }
 
     def _told(self, event: Event) -> Record:
-        reason = f" Reason: {event['reason']}" if "reason" in event else ""
-        what = f"{'(undone) ' * bool(event.get('undone'))}{describe(event, self.sitting.names)}"
-        return {"at": event["at"], "what": what + reason}
+        return {"at": event["at"], "what": describe_for_host(event, self.sitting.names)}
 
     def _changes(self, events: Sequence[Event]) -> list[str]:
         """From the turn's start to its end, as last played."""

@@ -9,12 +9,11 @@ from typing import Any
 from pbem.errors import UserError
 from pbem.rules.dice import Keyring
 from pbem.service.deadlines import timing
-from pbem.service.games.reports import looking
 from pbem.service.incoming import intake
 from pbem.service.referee.record import clean_reason, record_ruling
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work, find_game
-from pbem.service.transaction import take_in_news, working
+from pbem.service.transaction import looking, take_in_news, working
 
 
 @dataclass

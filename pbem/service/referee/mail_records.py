@@ -15,7 +15,7 @@ from pbem.mail.reading import read_headers, read_mail
 from pbem.service import tokens
 from pbem.service.games import moves
 from pbem.service.games.reports import iso
-from pbem.service.outgoing import outbox
+from pbem.service.outgoing.parts import parts_of, whole
 from pbem.service.people import addresses_of
 from pbem.service.referee import discretion
 from pbem.service.sitting import Sitting, Work, find_game
@@ -58,13 +58,6 @@ def answered_letter(session: Session, mail: Mail) -> Letter | None:
     if mail.token is None or mail.seat_id is None:
         return None
     return session.exec(select(Letter).where(Letter.ref == tokens.ref_of(mail.token))).first()
-
-
-def parts_of(session: Session, letter: Letter) -> dict[str, tuple[bytes, bytes]] | None:
-    """None once any has been pruned."""
-    keys = {letter.ref, *letter.inline.split(), *letter.attached.split()}
-    parts = outbox.load_parts(session, keys)
-    return parts if keys == set(parts) else None
 
 
 @dataclass(frozen=True)
@@ -168,7 +161,7 @@ class Records:
     def _of_letter(self, letter: Letter) -> Record:
         parts, text = parts_of(self.session, letter), None
         if parts and (self.shows_secrets or letter.kind in discretion.PUBLIC_BODIES):
-            raw = outbox.whole(parts, letter.ref, "", "")
+            raw = whole({letter.ref: parts[letter.ref]}, letter)
             body = email.message_from_bytes(raw, policy=policy.default).get_body(("plain",))
             text = body.get_content() if body else None
         next_try = iso(letter.next_try_at) if letter.status == "queued" else None

@@ -1,20 +1,20 @@
 """Enters board orders for a player, or accepts those of a mail that was late or refused."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from pbem.errors import UserError
 from pbem.letters.content import Answer, Reason
-from pbem.letters.plain import clean
-from pbem.letters.story import Story
+from pbem.letters.story import Story, explained
 from pbem.letters.templates import shipped_templates
 from pbem.mail.reading import read_mail
 from pbem.orders import Line, write_order
 from pbem.orders.requests import Command
-from pbem.rules import engine
 from pbem.rules.dice import salt_of
 from pbem.rules.events import Event, standing
+from pbem.rules.forecast import attacks_ahead
 from pbem.rules.odds import TooLarge, attack_odds
-from pbem.rules.orders import Attack, BoardOrder, Place, Trade
+from pbem.rules.orders import BoardOrder
 from pbem.rules.state import State
 from pbem.service.games import moves
 from pbem.service.incoming.handlers.odds import MOST_ODDS
@@ -192,36 +192,22 @@ def _examine(
 
 def _why(hearing: Hearing, reason: Reason | None) -> str:
     assert reason
-    facts = dict(reason.facts)
-    if "hand" in facts and not hearing.shows_secrets:
+    if "hand" in reason.facts and not hearing.shows_secrets:
         return "The player's hand does not allow that trade."
-    if isinstance(facts.get("owner"), int):
-        facts["owner"] = hearing.sitting.names[facts["owner"]]
-    return clean(shipped_templates()[f"{reason.source}.txt"].explain(reason.code, facts))
+    return explained(shipped_templates(), reason, hearing.sitting.names)
 
 
 def _odds(state: State, seat: int, orders: Sequence[BoardOrder]) -> Iterator[str]:
-    """Worked out on a copy of the board, after the trades and placings."""
-    attacks = [order for order in orders if isinstance(order, Attack)]
-    if not attacks:
-        return
-    play = moves.scratch_play(state)
-    for order in orders[: orders.index(attacks[0])]:
-        if isinstance(order, Trade | Place) and not engine.is_harmless(play.state, seat, order):
-            engine.apply(play, seat, order)
-    armies = play.state.armies
-    fought: set[str] = set()
-    for attack in attacks[:MOST_ODDS]:
+    for attack, board in islice(attacks_ahead(state, seat, orders), MOST_ODDS):
         path = (attack.source or "", *attack.targets)
         chances = "depends on the attacks before it"
-        if fought.isdisjoint(path):
-            mine, *theirs = (armies[name] for name in path)
+        if board:
+            mine, *theirs = (board.armies[name] for name in path)
             try:
                 odds = attack_odds(state.options, attack, mine, theirs)
                 chances = ", then ".join(f"{chance:.1%}" for chance in odds)
             except TooLarge:
                 chances = "too large to work out"
-        fought.update(path)
         yield f"{' -> '.join(path)}: {chances}"
 
 

@@ -6,8 +6,8 @@ from sqlmodel import Session
 
 from pbem.errors import UserError
 from pbem.service import tokens
+from pbem.service.outgoing.parts import Parts, parts_of
 from pbem.service.outgoing.posting import URGENT
-from pbem.service.referee.mail_records import parts_of
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work
 from pbem.service.transaction import working
@@ -83,7 +83,7 @@ def _still_fits(server: Server, session: Session, letter: Letter) -> bool:
     )
 
 
-def _queue_copy(work: Work, letter: Letter, parts: dict[str, tuple[bytes, bytes]]) -> Letter:
+def _queue_copy(work: Work, letter: Letter, parts: Parts) -> Letter:
     """The copy has the same token. Its Message-ID is new, or Gmail would drop it as a duplicate."""
     server, ref = work.server, tokens.new_ref(work.server, None)
     message_id = letter.message_id.replace("@", f".{ref}@")

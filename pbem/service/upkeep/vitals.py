@@ -10,6 +10,7 @@ from pbem.service.deadlines.uptime import last_beat
 from pbem.service.incoming.mailbox import MAILBOX_READ
 from pbem.service.outgoing.outbox import RELAY_OK
 from pbem.service.server import Server
+from pbem.store.campaign_tables import Campaign
 from pbem.store.marks import marked_at
 from pbem.store.tables import QUEUED, WAITING, Game, Letter, Mail
 
@@ -33,8 +34,7 @@ def take_census(server: Server) -> Census:
     now = server.now()
     with server.database.read() as session:
         count, due = select(func.count()), col(Game.wake_at) <= now
-        by_status = select(Game.status, func.count(), func.count(col(Game.parked_at)))
-        games = session.exec(by_status.group_by(col(Game.status))).all()
+        by_status = select(Game.status, func.count()).group_by(col(Game.status))
         first_letter = select(Letter.created_at).where(QUEUED).order_by(col(Letter.created_at))
         oldest = {
             "inbox": _oldest_mail(session),
@@ -48,12 +48,18 @@ def take_census(server: Server) -> Census:
                 "sweep": session.exec(count.where(due)).one(),
             },
             ages={name: max(0, (now - (at or now)).total_seconds()) for name, at in oldest.items()},
-            parked={
-                "mail": session.exec(count.where(Mail.status == "parked")).one(),
-                "game": sum(parked for _, _, parked in games),
-            },
-            games=dict.fromkeys(STATUSES, 0) | {status: number for status, number, _ in games},
+            parked=count_parked(session),
+            games=dict.fromkeys(STATUSES, 0) | dict(session.exec(by_status).all()),
         )
+
+
+def count_parked(session: Session) -> dict[str, int]:
+    counts = {
+        "mail": select(func.count()).where(Mail.status == "parked"),
+        "game": select(func.count(col(Game.parked_at))),
+        "campaign": select(func.count(col(Campaign.error))),
+    }
+    return {kind: session.exec(count).one() for kind, count in counts.items()}
 
 
 def what_is_stuck(server: Server, daemon: str, started: datetime) -> list[str]:

@@ -7,7 +7,7 @@ from sqlmodel import delete
 
 from pbem.mail.verdict import Verdict
 from pbem.service import sweep
-from pbem.service.incoming import replies
+from pbem.service.incoming import answering
 from pbem.service.incoming.mailbox import Desk
 from pbem.store.tables import Mark
 from tests.support.letters import address_of
@@ -106,7 +106,7 @@ def test_a_refusal_of_that_one_recipient_earns_no_time(world, refusal):
 
 def test_no_turn_expires_while_a_timely_mail_is_parked(game, monkeypatch):
     game.tolerates_parking = True
-    monkeypatch.setattr(replies, "answer", lambda *_: 1 / 0)
+    monkeypatch.setattr(answering, "answer", lambda *_: 1 / 0)
     assert kinds(game.send("Ada", "place all Ukraine; end")) == {"host": "alert", "ada": "info"}
     game.wait("30h")
     assert game.show()["turn"] == 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbem.service.incoming import replies
+from pbem.service.incoming import answering
 from tests.support.letters import address_of, compose
 from tests.support.world import HOST, kinds, position
 
@@ -199,7 +199,7 @@ def test_a_private_answer_does_not_reach_the_speakers_successor(lobby):
 @pytest.fixture
 def broken(game, monkeypatch):
     game.tolerates_parking = True
-    monkeypatch.setattr(replies, "answer", lambda *_: 1 / 0)
+    monkeypatch.setattr(answering, "answer", lambda *_: 1 / 0)
     return game
 
 

@@ -11,12 +11,11 @@ import pytest
 
 from pbem.daemon.background import in_background
 from pbem.rules.dice import Keyring
-from pbem.service.games import reports
 from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.records.proof import verify_game
 from pbem.service.referee import amend, hearing, rollback
 from pbem.service.server import Server
-from pbem.service.transaction import working
+from pbem.service.transaction import looking, working
 from pbem.settings import Settings
 from pbem.store.tables import EventRow, Game, Letter, Mail, Note, Person, Seat
 from tests.support.letters import SERVER, Received, address_of
@@ -148,7 +147,7 @@ def test_rulings_are_safe_while_the_daemon_applies_mail(database_url):
                 hearing.rule(host, "friday", ruling if number % 2 == 0 else back, "Busy.")
             writer.result()
             sink.wait_for(lambda messages: len(messages) == 3 + rounds * 4, timeout=60)
-    with reports.looking(host) as work:
+    with looking(host) as work:
         sitting = work.look_at("friday")
         types = [event["type"] for event in sitting.events_from()]
         outcomes = [work.session.get_one(Mail, n + 1).outcome for n in range(rounds)]

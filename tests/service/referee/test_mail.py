@@ -8,7 +8,7 @@ from sqlalchemy import delete
 
 from pbem.mail.verdict import Verdict
 from pbem.service.games import absence
-from pbem.service.incoming import replies
+from pbem.service.incoming import answering
 from pbem.store.tables import Part
 from tests.support.letters import compose
 from tests.support.world import SENT, kinds, position
@@ -72,7 +72,7 @@ def parked(game, monkeypatch):
     game.tolerates_parking = True
     game.wait("20h")
     with monkeypatch.context() as patch:
-        patch.setattr(replies, "answer", lambda *_: 1 / 0)
+        patch.setattr(answering, "answer", lambda *_: 1 / 0)
         game.send("Ada", "place 8 Ukraine")
         game.wait("5h1m")
         yield patch

@@ -6,7 +6,8 @@ from pbem.orders.requests import Command, Show
 from pbem.service.campaigns.members import ON_ROSTER, set_status
 from pbem.service.campaigns.schedule import lock, update_status
 from pbem.service.campaigns.standings import Bulletin
-from pbem.service.incoming.reply import Refused, Reply, handles
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 from pbem.store.campaign_tables import Campaign, Fixture, Member
 from pbem.store.tables import Game, Seat
 

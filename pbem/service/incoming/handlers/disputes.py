@@ -5,8 +5,10 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from pbem.orders.requests import Dispute as DisputeOrder
+from pbem.service.incoming.handlers.conditions import a_player, started
+from pbem.service.incoming.handlers.registry import handles
 from pbem.service.incoming.handlers.talk import scrubbed, shortened
-from pbem.service.incoming.reply import Refused, Reply, a_player, handles, started
+from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.outgoing.alerts import alert_host
 from pbem.store.tables import Dispute
 

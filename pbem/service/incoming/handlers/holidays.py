@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 from pbem.durations import DAY
 from pbem.orders.requests import Away, Command
 from pbem.service.deadlines import timing
-from pbem.service.incoming.reply import Refused, Reply, handles, still_playing
+from pbem.service.incoming.handlers.conditions import still_playing
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 
 
 def _booked(reply: Reply) -> int:

@@ -4,7 +4,9 @@ from typing import Any
 
 from pbem.orders.requests import Show
 from pbem.service.games import lobby
-from pbem.service.incoming.reply import Reply, handles, seated, started
+from pbem.service.incoming.handlers.conditions import seated, started
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Reply
 from pbem.service.people import live_seats
 from pbem.service.sitting import Sitting
 

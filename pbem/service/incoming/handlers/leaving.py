@@ -3,7 +3,9 @@
 from pbem.orders.requests import Command
 from pbem.service.games import absence, lobby
 from pbem.service.incoming.handlers import campaigns
-from pbem.service.incoming.reply import Refused, Reply, handles, seated, still_playing, unfinished
+from pbem.service.incoming.handlers.conditions import seated, still_playing, unfinished
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.people import stop_mail
 
 

@@ -6,13 +6,14 @@ from itertools import pairwise
 
 from pbem.orders import write_order
 from pbem.orders.requests import AttackOdds, BattleOdds
-from pbem.rules import engine
+from pbem.rules.forecast import attacks_ahead
 from pbem.rules.odds import TooLarge, attack_odds, battle_odds
 from pbem.rules.options import Options
-from pbem.rules.orders import Attack, BoardOrder, Place, Trade
+from pbem.rules.orders import Attack, BoardOrder
 from pbem.rules.state import State
-from pbem.service.games.moves import scratch_play
-from pbem.service.incoming.reply import Refused, Reply, handles, started
+from pbem.service.incoming.handlers.conditions import started
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.sitting import number_of
 
 MOST_ODDS = 10
@@ -65,18 +66,11 @@ def tell_odds_of(reply: Reply, state: State, orders: Sequence[BoardOrder]) -> No
     """Each attack's odds, on the board as the mail's trades and placings would leave it."""
     if state.stage != "turn":
         return
-    play, seat = scratch_play(state), number_of(reply.seat)
-    fought: set[str | None] = set()
-    for order in orders:
-        if isinstance(order, Trade | Place) and not fought:
-            if not engine.is_harmless(play.state, seat, order):
-                engine.apply(play, seat, order)
-        elif isinstance(order, Attack):
-            if fought.isdisjoint((order.source, *order.targets)):
-                _tell_odds(reply, state.options, play.state.armies, order)
-            elif _has_room(reply):
-                reply.draft.tell("odds-depend", order=write_order(order))
-            fought |= {order.source, *order.targets}
+    for order, board in attacks_ahead(state, number_of(reply.seat), orders):
+        if board:
+            _tell_odds(reply, state.options, board.armies, order)
+        elif _has_room(reply):
+            reply.draft.tell("odds-depend", order=write_order(order))
 
 
 def _tell_odds(reply: Reply, options: Options, armies: Mapping[str, int], order: Attack) -> None:

@@ -12,15 +12,9 @@ from pbem.orders.requests import Command, NewGame, Replace, Say, Set, Show
 from pbem.presets import preset_names
 from pbem.service.games import absence, creation, lobby
 from pbem.service.games.creation import Entrant, Terms
-from pbem.service.incoming.reply import (
-    Refused,
-    Reply,
-    a_player,
-    handles,
-    seated,
-    started,
-    unfinished,
-)
+from pbem.service.incoming.handlers.conditions import a_player, seated, started, unfinished
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.outgoing.posting import post_alone
 from pbem.service.people import may_organise
 from pbem.service.sitting import Draft, Sitting

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from pbem.orders import read_orders, write_order
 from pbem.orders.requests import Command, Set
-from pbem.service.incoming.reply import CONFIRMATION_LASTS, Refused, Reply, handles
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import CONFIRMATION_LASTS, Refused, Reply
 from pbem.service.outgoing.posting import post_alone
 from pbem.service.people import address_key, person_at
 from pbem.service.sitting import Draft

@@ -6,7 +6,9 @@ from functools import partial
 from pbem.files import MEGABYTE
 from pbem.orders.requests import Show
 from pbem.record import record_bytes
-from pbem.service.incoming.reply import Reply, handles, seated, started
+from pbem.service.incoming.handlers.conditions import seated, started
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Reply
 from pbem.service.records.exporting import record_of
 from pbem.service.sitting import Draft, Sitting
 

@@ -3,7 +3,9 @@
 from pbem.orders.requests import Command
 from pbem.rules import engine
 from pbem.rules.orders import Defend
-from pbem.service.incoming.reply import Reply, handles, still_playing
+from pbem.service.incoming.handlers.conditions import still_playing
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Reply
 from pbem.service.sitting import number_of
 
 

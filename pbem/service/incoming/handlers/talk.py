@@ -4,7 +4,9 @@ import re
 
 from pbem.orders.limits import MAX_MESSAGE_LENGTH
 from pbem.orders.requests import Command, Say
-from pbem.service.incoming.reply import Refused, Reply, a_player, handles
+from pbem.service.incoming.handlers.conditions import a_player
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.people import addresses_of
 from pbem.service.sitting import TO_ALL, Sitting
 from pbem.store.tables import Seat

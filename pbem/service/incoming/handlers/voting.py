@@ -3,7 +3,9 @@
 from pbem.orders.requests import Command, Vote
 from pbem.service.deadlines import timing
 from pbem.service.games import votes
-from pbem.service.incoming.reply import Refused, Reply, handles, still_playing
+from pbem.service.incoming.handlers.conditions import still_playing
+from pbem.service.incoming.handlers.registry import handles
+from pbem.service.incoming.reply import Refused, Reply
 
 
 def _makes_sense(reply: Reply, order: Vote) -> None:

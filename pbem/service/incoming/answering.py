@@ -12,13 +12,9 @@ from pbem.service import tokens
 from pbem.service.games import absence, flow, moves
 from pbem.service.games.moves import Examination
 from pbem.service.incoming import allowance, handlers
-from pbem.service.incoming.reply import (
-    CONFIRMATION_LASTS,
-    Refused,
-    Reply,
-    handler_for,
-    still_playing,
-)
+from pbem.service.incoming.handlers.conditions import still_playing
+from pbem.service.incoming.handlers.registry import handler_for
+from pbem.service.incoming.reply import CONFIRMATION_LASTS, Refused, Reply
 from pbem.service.sitting import TO_NOBODY, number_of
 
 YES, CHECK, QUEUE, JOIN = Command("yes"), Command("check"), Command("queue"), Command("join")

@@ -1,0 +1,37 @@
+"""What must hold for an order to be taken. Each raises Refused."""
+
+from pbem.service.incoming.reply import Refused, Reply
+
+
+def seated(reply: Reply, _: object = None) -> None:
+    """The sender has a place in the game, if only to watch."""
+    if reply.seat.role == "vacant":
+        raise Refused("no-longer-seated")
+
+
+def started(reply: Reply, _: object = None) -> None:
+    if reply.sitting.state.stage == "new":
+        raise Refused("not-started" if reply.sitting.game.status == "inviting" else "cancelled")
+
+
+def unfinished(reply: Reply, _: object = None) -> None:
+    if reply.sitting.game.status == "finished":
+        started(reply)
+        raise Refused("already-over")
+
+
+def a_player(reply: Reply, _: object = None) -> None:
+    seated(reply)
+    if reply.seat.number is None:
+        raise Refused("only-watching")
+    if not reply.seat.joined:
+        raise Refused("join-first")
+
+
+def still_playing(reply: Reply, _: object = None) -> None:
+    a_player(reply)
+    started(reply)
+    if reply.sitting.state.stage == "over":
+        raise Refused("already-over")
+    if reply.seat.number not in reply.sitting.state.alive():
+        raise Refused("already-out")

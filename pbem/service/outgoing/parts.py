@@ -1,0 +1,49 @@
+"""Puts a stored letter together from its parts, which it may share with other letters."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
+
+from pbem.mail.compose import assemble
+from pbem.store.tables import Part
+
+Parts = dict[str, tuple[bytes, bytes]]
+"""Headers and data, by key."""
+
+_BY_KEY = select(Part.key, Part.headers, Part.data).where(
+    col(Part.key).in_(bindparam("keys", expanding=True))
+)
+
+
+class NamesParts(Protocol):
+    """A Letter, or a row with these of its columns."""
+
+    ref: str
+    inline: str
+    attached: str
+
+
+def keys_of(letter: NamesParts) -> set[str]:
+    return {letter.ref, *letter.inline.split(), *letter.attached.split()}
+
+
+def load_parts(session: Session, keys: Collection[str]) -> Parts:
+    rows = session.connection().execute(_BY_KEY, {"keys": list(keys)})
+    return {key: (headers, data) for key, headers, data in rows}
+
+
+def parts_of(session: Session, letter: NamesParts) -> Parts | None:
+    """None once any has been pruned."""
+    parts = load_parts(session, keys := keys_of(letter))
+    return parts if keys == set(parts) else None
+
+
+def whole(parts: Parts, letter: NamesParts) -> bytes:
+    """A letter is still worth sending without a picture or file that has gone missing."""
+    shown, enclosed = (
+        [parts[key][1] for key in keys.split() if key in parts]
+        for keys in (letter.inline, letter.attached)
+    )
+    return assemble(*parts[letter.ref], shown, enclosed)

@@ -1,0 +1,42 @@
+"""What raises an error is set aside, so that one broken mail or game holds up no other."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pbem.log import log
+from pbem.service.server import Server
+from pbem.service.sitting import Work
+from pbem.service.transaction import working
+from pbem.store.database import PASSING_FAULTS, cause_of
+
+
+@dataclass
+class Parking:
+    """Goes round a transaction. An error passes through if no item is in hand to blame it on."""
+
+    server: Server
+    kind: str
+    park: Callable[[Server, int, str], None]
+    in_hand: int | None = None
+
+    def __enter__(self) -> "Parking":
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        blameless = self.in_hand is None or isinstance(error, PASSING_FAULTS)
+        if blameless or not isinstance(error, Exception):
+            return False
+        assert self.in_hand is not None
+        log(f"{self.kind} parked", level=logging.ERROR, trace=True, id=self.in_hand)
+        self.park(self.server, self.in_hand, f"{type(error).__name__}: {cause_of(error)}")
+        return True
+
+
+def try_to_tell(server: Server, write: Callable[[Work], None]) -> None:
+    """In a transaction of its own, as the fault may be one that no letter gets past."""
+    try:
+        with working(server) as work:
+            write(work)
+    except Exception:
+        log("alert failed", level=logging.ERROR, trace=True)
