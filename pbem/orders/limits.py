@@ -1,6 +1,6 @@
 """How much one mail may ask for. Each limit is far above real use, and docs/orders.md states it."""
 
-MAX_MAIL_LENGTH = 200_000
+MAX_MAIL_LENGTH = 100_000
 """Characters of newly typed text."""
 MAX_ORDERS = 500
 MAX_MISTAKES = 100

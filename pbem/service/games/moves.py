@@ -75,6 +75,11 @@ def likely_orders(line: Line) -> tuple[Order, ...]:
     return line.orders or line.correction or ()
 
 
+def as_proposal(orders: Sequence[Order]) -> list[str]:
+    """A message of several lines takes the rest of the mail, so it comes last."""
+    return sorted(map(write_order, orders), key=lambda text: "\n" in text)
+
+
 def examine(lines: Sequence[Line], state: State | None, seat: int | None) -> Examination:
     """Without a state, only the reading is checked."""
     exam = Examination(lines)

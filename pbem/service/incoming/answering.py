@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pbem.letters.content import Answer
+from pbem.log import without_tokens
 from pbem.orders import Line, Order, write_order
+from pbem.orders.limits import MAX_MESSAGE_LENGTH, MAX_SHOWN_LENGTH
+from pbem.orders.reading import Mistake
 from pbem.orders.requests import AttackOdds, BattleOdds, Command, Say
-from pbem.rules.orders import BoardOrder, Claim
+from pbem.orders.words import shorten
+from pbem.rules.orders import BoardOrder, Claim, End
 from pbem.rules.state import State
 from pbem.service import tokens
 from pbem.service.games import absence, flow, moves
@@ -43,7 +47,7 @@ def answer(reply: Reply, registered: Sequence[str]) -> str:
     reply.open_answer()
     returned = _return_from_absence(reply, orders)
     if _answers_a_message(reply, lines):
-        outcome = _relay(reply, lines)
+        outcome = _relay(reply)
     elif orders or _has_mistakes(lines):
         outcome = _carry_out(reply, lines)
     else:
@@ -118,7 +122,7 @@ def _return_from_absence(reply: Reply, orders: Sequence[Order]) -> bool:
 
 
 def _answers_a_message(reply: Reply, lines: Sequence[Line]) -> bool:
-    """Plain words in reply to a letter that held only talk. "Yes" is a plain word there.
+    """Plain words in reply to a letter that held only talk.
 
     A letter with the board in it does not count, or a garbled plan would go to the whole table.
     """
@@ -126,7 +130,15 @@ def _answers_a_message(reply: Reply, lines: Sequence[Line]) -> bool:
         return False
     if reply.letter.answers_to == TO_NOBODY:
         return False
-    return bool(lines) and all(line.is_chat or line.orders == (YES,) for line in lines)
+    has_a_turn = reply.seat in reply.sitting.movers
+    return bool(lines) and all(_is_plain(line, has_a_turn) for line in lines)
+
+
+def _is_plain(line: Line, has_a_turn: bool) -> bool:
+    """There, "Yes" is a plain word. So are "Done" and "Pass", with no turn to end."""
+    if line.orders == (End(),):
+        return not has_a_turn and "end" not in line.text.lower()
+    return line.is_chat or line.orders == (YES,)
 
 
 def _who_spoke_in_private(reply: Reply) -> str | None:
@@ -134,11 +146,14 @@ def _who_spoke_in_private(reply: Reply) -> str | None:
     return None if number is None or number < 0 else reply.sitting.players[number].name
 
 
-def _relay(reply: Reply, lines: Sequence[Line]) -> str:
-    to = _who_spoke_in_private(reply)
-    say = Say(handlers.talk.shortened("\n".join(line.text for line in lines)), to)
-    ran = _carry_out(reply, [Line(1, write_order(say), (say,))]) == "ran"
-    return "relayed" if ran else "rejected"
+def _relay(reply: Reply) -> str:
+    """The words as typed: the lines that were read from them are split and shortened."""
+    say = Say(without_tokens(reply.incoming.text).strip(), _who_spoke_in_private(reply))
+    line = Line(1, shorten(write_order(say), MAX_SHOWN_LENGTH), (say,))
+    if len(say.text) > MAX_MESSAGE_LENGTH:
+        too_long = Mistake("too-many", {"what": "message", "most": MAX_MESSAGE_LENGTH})
+        line = replace(line, orders=(), mistake=too_long)
+    return "relayed" if _carry_out(reply, [line]) == "ran" else "rejected"
 
 
 def _no_orders(reply: Reply, lines: Sequence[Line]) -> str:
@@ -252,8 +267,7 @@ def _proposal(exam: Examination, without: Sequence[Order] = ()) -> list[str]:
         and order not in (YES, *without)
         and not (order == CHECK and CHECK in typed)
     ]
-    # A message of several lines takes the rest of the mail, so it must come last.
-    return sorted(map(write_order, [*exam.board, *others]), key=lambda text: "\n" in text)
+    return moves.as_proposal([*exam.board, *others])
 
 
 def _report_check(reply: Reply, exam: Examination, state: State | None) -> str:

@@ -1,13 +1,14 @@
 """Mail that lacks a good token, or a registered sender. None of its orders run."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 
 from pbem.errors import UserError
 from pbem.letters.content import Answer
 from pbem.mail.reading import Incoming
-from pbem.orders import read_orders, write_order
-from pbem.orders.requests import Command, NewGame, Set, Show
+from pbem.orders import Line, read_orders, write_order
+from pbem.orders.requests import Command, NewGame, Say, Set, Show
 from pbem.rules.orders import BoardOrder
 from pbem.service.games import moves
 from pbem.service.incoming import handlers
@@ -106,12 +107,22 @@ def _send_fresh_letter(reply: Reply) -> None:
     reply.mail.game_id, reply.mail.seat_id = sitting.game.id, seat.id
     draft.kind, draft.shows_board = "info" if seat.joined else "invitation", True
     lines = moves.read_lines(sitting, incoming.text)
-    board = any(isinstance(order, BoardOrder) for line in lines for order in line.orders)
-    if board and sitting.game.status == "playing" and seat in sitting.movers:
-        exam = moves.examine(lines, sitting.state, seat.number)
-        draft.proposal = [write_order(order) for order in exam.board or ()]
-        draft.answer = Answer(exam.report("fine"), draft.proposal)
+    _offer_for_a_yes(reply, lines)
     draft.topics += ["help"] if any(Show("help") in line.orders for line in lines) else []
+
+
+def _offer_for_a_yes(reply: Reply, lines: Sequence[Line]) -> None:
+    """The turn and the messages, so that nobody has to type them again."""
+    sitting, seat = reply.sitting, reply.seat
+    orders = [order for line in lines for order in line.orders]
+    board = any(isinstance(order, BoardOrder) for order in orders)
+    said = [order for order in orders if isinstance(order, Say)]
+    to_move = sitting.game.status == "playing" and seat in sitting.movers
+    if not (to_move if board else said and seat.joined):
+        return
+    exam = moves.examine(lines, sitting.state if board else None, seat.number)
+    reply.draft.proposal = [] if exam.board is None else moves.as_proposal([*exam.board, *said])
+    reply.draft.answer = Answer(exam.report("fine"), reply.draft.proposal)
 
 
 def answer_unknown_address(reply: Reply) -> str:

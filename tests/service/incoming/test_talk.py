@@ -3,6 +3,7 @@
 import pytest
 
 from pbem.orders import read_orders
+from tests.support.letters import compose
 from tests.support.world import kinds, position
 
 
@@ -69,3 +70,33 @@ def test_a_plain_yes_answers_a_message(game):
 def test_chat_in_reply_to_a_board_is_never_relayed(game):
     game.send("Ada", "place all Ukraine\nsay good luck\nend")
     assert kinds(game.send("Bob", "everything into the west please")) == {"bob": "rejected"}
+
+
+@pytest.mark.parametrize("word", ["Done", "Pass."])
+def test_done_answers_a_message_from_someone_with_no_turn_to_end(game, word):
+    game.send("Bob", "tell Cy Truce?")
+    assert kinds(game.send("Cy", word)) == {"bob": "message", "cy": "info"}
+
+
+def test_done_in_reply_to_a_message_ends_an_open_turn(game):
+    game.send("Ada", "place all Ukraine")
+    game.send("Bob", "tell Ada hurry up")
+    assert kinds(game.send("Ada", "done"))["bob"] == "your-turn"
+
+
+def test_a_plain_answer_arrives_whole(game):
+    game.send("Bob", "tell Cy Truce?")
+    game.send("Cy", "Gladly; " + "very " * 200 + "gladly, my friend")
+    assert game.last("Bob").says("Gladly; very") and game.last("Bob").says("gladly, my friend")
+
+
+def test_a_plain_answer_past_the_limit_is_refused_not_cut(game):
+    game.send("Bob", "tell Cy Truce?")
+    assert kinds(game.send("Cy", "Let me think it over.\n" * 500)) == {"cy": "rejected"}
+    assert game.last("Cy").says("10,000")
+
+
+def test_a_message_without_a_token_is_offered_for_a_yes(game):
+    assert kinds(game.deliver(compose("tell Bob Truce?", From="cy@players.test"))) == {"cy": "info"}
+    assert kinds(game.send("Cy", "yes")) == {"bob": "message", "cy": "info"}
+    assert game.last("Bob").says("Truce?")

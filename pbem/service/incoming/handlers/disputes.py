@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from sqlmodel import col, select
 
+from pbem.orders.limits import MAX_MESSAGE_LENGTH
 from pbem.orders.requests import Dispute as DisputeOrder
 from pbem.service.incoming.handlers.conditions import a_player, started
 from pbem.service.incoming.handlers.registry import handles
-from pbem.service.incoming.handlers.talk import scrubbed, shortened
+from pbem.service.incoming.handlers.talk import scrubbed
 from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.outgoing.alerts import alert_host
 from pbem.store.tables import Dispute
@@ -55,6 +56,6 @@ def _adds_to_a_case(reply: Reply, words: str) -> bool:
     opened = next((notice for notice in reply.draft.notices if notice.code == "your-case"), None)
     if opened:
         case = reply.work.session.get_one(Dispute, opened.facts["case"])
-        case.text = shortened(f"{case.text}\n{words}")
+        case.text = f"{case.text}\n{words}"[:MAX_MESSAGE_LENGTH]
         reply.sitting.announce("case-goes-on", words, case=case.id)
     return opened is not None

@@ -2,7 +2,6 @@
 
 import re
 
-from pbem.orders.limits import MAX_MESSAGE_LENGTH
 from pbem.orders.requests import Command, Say
 from pbem.service.incoming.handlers.conditions import a_player
 from pbem.service.incoming.handlers.registry import handles
@@ -10,10 +9,6 @@ from pbem.service.incoming.reply import Refused, Reply
 from pbem.service.people import addresses_of
 from pbem.service.sitting import TO_ALL, Sitting
 from pbem.store.tables import Seat
-
-
-def shortened(text: str) -> str:
-    return text[:MAX_MESSAGE_LENGTH]
 
 
 def scrubbed(sitting: Sitting, text: str) -> str:
