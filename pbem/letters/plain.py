@@ -23,7 +23,7 @@ _UNSAFE = re.compile(
 )
 _FAR = re.compile("[\u1100-\U0010ffff]")
 _SEMICOLON = re.compile("([;；])")
-_FIRST_WORD = re.compile(r" *(?:- )?([A-Za-z]{2,20})[ \xa0:,.’][^;；]*")
+_FIRST_WORD = re.compile(r" *(?:- )?([A-Za-z][A-Za-z0-9]{1,19})(?:[ \xa0:,.’][^;；]*)?")
 _OPENERS = {
     *(phrase.split()[0] for phrase in PHRASES),
     *(example.split()[0] for order in HELP for example in order.examples),

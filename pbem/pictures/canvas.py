@@ -5,7 +5,6 @@ colour to white. Lines and letters only blend the tone, so they are smooth on an
 change of owner only changes the ground. The sum of the two layers is the palette index.
 """
 
-import io
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -46,12 +45,6 @@ def palette(continents: Sequence[str], neutral: int | None, clear: bool = False)
             if clear:
                 entries.append(round(255 * total))
     return bytes(entries)
-
-
-def png(picture: Image.Image, effort: int = 6) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "PNG", compress_level=effort)
-    return file.getvalue()
 
 
 def solid(mask: Image.Image, least: int = 128) -> Image.Image:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 from pbem.pictures import badges, legend
-from pbem.pictures.canvas import INK, PLAIN, STRONG, WHITE, Canvas, Sketch, outlined, palette, png
+from pbem.pictures.canvas import INK, PLAIN, STRONG, WHITE, Canvas, Sketch, outlined, palette
 from pbem.pictures.geometry import Box, Stroke
 from pbem.pictures.lettering import label, text_box
+from pbem.pictures.png import png
 from pbem.pictures.styles import SEAT_STYLES
 
 SIZE = (1000, 1010)

@@ -6,9 +6,10 @@ from PIL import Image
 
 from pbem.maps.art import Art
 from pbem.pictures import arrows, artwork, badges, diagram, drawn, legend, lettering
-from pbem.pictures.canvas import STRONG, TINT, WHITE, Canvas, Stamp, palette, png
+from pbem.pictures.canvas import STRONG, TINT, WHITE, Canvas, Stamp, palette
 from pbem.pictures.geometry import Box, Stroke, resampled, rounded
 from pbem.pictures.plan import Plan
+from pbem.pictures.png import png
 from pbem.pictures.scene import Outline, Scene
 from pbem.pictures.styles import SEAT_STYLES
 from pbem.rules.map import Map

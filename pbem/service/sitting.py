@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from pbem.errors import UserError
@@ -25,6 +26,18 @@ from pbem.store.tables import Game, Letter, Person, Seat
 BEGINS_A_STINT = ("turn", "phase", "ask", "rollback")
 TO_ALL, TO_NOBODY = -1, -2
 """Where plain words in reply to a message go, if not to a seat number."""
+
+_GAME = select(Game).where(Game.id == bindparam("id")).execution_options(populate_existing=True)
+# FOR NO KEY UPDATE, so that arriving mail can still be tagged with the game.
+_GAME_WHEN_FREE = _GAME.with_for_update(key_share=True)
+_GAME_IF_FREE = _GAME.with_for_update(key_share=True, skip_locked=True)
+_SEATS = (
+    select(Seat, Person)
+    .outerjoin(Person)
+    .where(Seat.game_id == bindparam("game"))
+    .order_by(col(Seat.id))
+    .execution_options(populate_existing=True)
+)
 
 
 @dataclass
@@ -71,10 +84,8 @@ class Work:
 
     def try_to_sit(self, game_id: int, wait: bool = False) -> "Sitting | None":
         if game_id not in self.sittings:
-            # FOR NO KEY UPDATE, so that arriving mail can still be tagged with the game.
-            query = select(Game).with_for_update(key_share=True, skip_locked=not wait)
-            fresh = query.where(Game.id == game_id).execution_options(populate_existing=True)
-            game = self.session.exec(fresh).first()
+            query = _GAME_WHEN_FREE if wait else _GAME_IF_FREE
+            game = self.session.exec(query, params={"id": game_id}).first()
             if game is None:
                 return None
             self.sittings[game_id] = Sitting(self, game)
@@ -102,9 +113,7 @@ class Sitting:
     def __init__(self, work: Work, game: Game) -> None:
         self.work, self.game = work, game
         self.server, self.session, self.now = work.server, work.session, work.now
-        query = select(Seat, Person).outerjoin(Person).where(Seat.game_id == game.id)
-        fresh = query.order_by(col(Seat.id)).execution_options(populate_existing=True)
-        rows = self.session.exec(fresh).all()
+        rows = self.session.exec(_SEATS, params={"game": game.id}).all()
         self.seats = [seat for seat, _ in rows]
         self.people = {person.id: person for _, person in rows if person}
         board, self.art = self.server.stored_map(self.session, game.map_digest)

@@ -12,17 +12,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from pbem.service.server import Server
 from pbem.settings import Settings
-from pbem.store.tables import Person, Seat
+from pbem.store.tables import Letter, Person, Seat
 
 Purpose = Literal["reply", "bounce", "unsubscribe", "probe"]
 _REF = 16
 _SIGNATURE = 21
 _TOKEN = re.compile(rf"(?<![a-z0-9])[a-z2-7]{{{_REF + _SIGNATURE}}}(?![a-z0-9])", re.IGNORECASE)
 _LABELS: dict[Purpose, str] = {"bounce": "b-", "unsubscribe": "u-", "probe": "probe-", "reply": ""}
+_SEATED = select(Person, Seat).join(Seat).where(Seat.id == bindparam("seat"))
+_LETTER = select(Letter).where(Letter.ref == bindparam("ref"))
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,13 @@ def named_holder(session: Session, token: str) -> Holder | None:
     if number <= 0:
         person = session.get(Person, min(-number, 2**31 - 1))
         return Holder(person) if person else None
-    found = session.exec(select(Person, Seat).join(Seat).where(Seat.id == number)).first()
+    found = session.exec(_SEATED, params={"seat": number}).first()
     return Holder(*found) if found else None
+
+
+def named_letter(session: Session, token: str) -> Letter | None:
+    """The letter that the token claims to be from, unless it has been pruned."""
+    return session.exec(_LETTER, params={"ref": ref_of(token)}).first()
 
 
 def find_tokens(texts: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Named moments: when something last happened, and caps on how often it may."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy.dialects.postgresql import insert as postgres_insert
 from sqlalchemy.dialects.sqlite import insert as sqlite_insert
@@ -10,16 +11,21 @@ from pbem.store.dialects import lock_name
 from pbem.store.tables import Mark
 
 
+def _upsert(insert: Any) -> Any:
+    new = {"at": insert.excluded.at, "value": insert.excluded.value}
+    return insert.on_conflict_do_update(index_elements=["name"], set_=new)
+
+
+_UPSERTS = {"sqlite": _upsert(sqlite_insert(Mark)), "postgresql": _upsert(postgres_insert(Mark))}
+
+
 def marked_at(session: Session, name: str) -> datetime | None:
     return session.exec(select(Mark.at).where(Mark.name == name)).first()
 
 
 def set_mark(session: Session, name: str, at: datetime, value: str = "") -> None:
-    insert = sqlite_insert if session.get_bind().dialect.name == "sqlite" else postgres_insert
-    statement = insert(Mark).values(name=name, at=at, value=value)
-    session.exec(
-        statement.on_conflict_do_update(index_elements=["name"], set_={"at": at, "value": value})
-    )
+    connection = session.connection()
+    connection.execute(_UPSERTS[connection.dialect.name], {"name": name, "at": at, "value": value})
 
 
 def within_cap(session: Session, name: str, now: datetime, most: int, period: timedelta) -> bool:

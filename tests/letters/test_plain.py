@@ -82,7 +82,11 @@ def test_only_what_is_typed_above_an_unquoted_letter_is_read(every_letter, form)
 
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from([*ORDERS, "Please", "New", "move", "Ada", "o", "-", "王", ";", "1."])),
+    st.lists(
+        st.sampled_from(
+            [*ORDERS, "Please", "New", "move", "Ada", "R2", "end2", "o", "-", "王", ";", "1."]
+        )
+    ),
     st.sampled_from([" ", ", ", ": ", "\xa0"]),
     st.sampled_from(["", "- ", "  "]),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from pbem.log import log
@@ -21,9 +22,16 @@ from pbem.service.server import Server
 from pbem.service.sitting import Draft, Work
 from pbem.service.transaction import take_in_news, working
 from pbem.store.marks import within_cap
-from pbem.store.tables import WAITING, Game, Letter, Mail
+from pbem.store.tables import WAITING, Game, Mail
 
 _OLDEST = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(1)
+_OLDEST_OF_GAME = (
+    select(Mail)
+    .where(WAITING, Mail.game_id == bindparam("game"))
+    .order_by(col(Mail.id))
+    .limit(1)
+    .with_for_update()
+)
 
 
 def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
@@ -56,18 +64,16 @@ def _claim(work: Work, only_game: int | None) -> Mail | None:
     remaining = query
     while found := session.exec(remaining).first():
         mail_id, game_id = found
-        waiting = select(Mail).where(WAITING)
         if game_id is None:
-            alone = waiting.where(Mail.id == mail_id).with_for_update(skip_locked=True)
-            if mail := session.exec(alone).first():
+            alone = select(Mail).where(WAITING, Mail.id == mail_id)
+            if mail := session.exec(alone.with_for_update(skip_locked=True)).first():
                 return mail
             busy_mails.append(mail_id)
         else:
-            if _lock_game(session, game_id, wait=only_game is not None):
-                # Read afresh: the lock's last holder may have applied the mail that we saw.
-                oldest = waiting.where(its_game == game_id).order_by(col(Mail.id)).limit(1)
-                if mail := session.exec(oldest.with_for_update()).first():
-                    return mail
+            locked = _lock_game(session, game_id, wait=only_game is not None)
+            # Read afresh: the lock's last holder may have applied the mail that we saw.
+            if locked and (mail := session.exec(_OLDEST_OF_GAME, params={"game": game_id}).first()):
+                return mail
             busy_games.append(game_id)
         remaining = query.where(
             col(Mail.id).not_in(busy_mails), its_game.is_(None) | its_game.not_in(busy_games)
@@ -100,7 +106,7 @@ def _triage(work: Work, mail: Mail) -> str:
     holder = _holder(work, mail)
     if holder is None or mail.token is None:
         return strangers.answer_without_token(work, mail, incoming)
-    letter = session.exec(select(Letter).where(Letter.ref == tokens.ref_of(mail.token))).first()
+    letter = tokens.named_letter(session, mail.token)
     registered: Sequence[str] = [holder.person.address]
     if mail.sender not in registered or len(incoming.headers.recipients) > 1:
         registered = addresses_of(session, [holder.person.id])

@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-from sqlmodel import select
-
 from pbem.mail.reading import Bounce
 from pbem.service import tokens
 from pbem.service.outgoing.alerts import alert_host
@@ -20,7 +18,7 @@ _MOST_IDS_TRIED = 10
 def bounced_letter(work: Work, own_token: str | None, bounce: Bounce) -> Letter | None:
     """The letter whose secret the bounce knows: its bounce address, or its returned headers."""
     for token in tokens.find_tokens([own_token or "", *bounce.returned_ids])[:_MOST_IDS_TRIED]:
-        letter = work.session.exec(select(Letter).where(Letter.ref == tokens.ref_of(token))).first()
+        letter = tokens.named_letter(work.session, token)
         if letter and _is_secret_of(work.server, token, letter):
             return letter
     return None

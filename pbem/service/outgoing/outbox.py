@@ -72,6 +72,9 @@ _DUE = (
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True, of=Letter)
 )
+_THESE = col(Letter.id).in_(bindparam("ids", expanding=True))
+_CLAIM = update(Letter).where(_THESE).values(claimed_by=bindparam("daemon"))
+_LOCKED = select(Letter).where(_THESE).order_by(col(Letter.id)).with_for_update()
 
 
 def exchange(
@@ -101,8 +104,7 @@ def _claim(work: Work, daemon: str, most: int, busy: Collection[str]) -> list[Pa
         due = _within_limit(work, due, limit)
     if not due:
         return []
-    claimed = update(Letter).where(col(Letter.id).in_([row.id for row in due]))
-    connection.execute(claimed.values(claimed_by=daemon))
+    connection.execute(_CLAIM, {"ids": [row.id for row in due], "daemon": daemon})
     parts = load_parts(work.session, {key for row in due for key in keys_of(row)})
     parcels = []
     for row in due:
@@ -140,8 +142,8 @@ def _within_limit(work: Work, due: Sequence[Any], limit: int) -> Sequence[Any]:
 
 def _record(work: Work, daemon: str, done: Sequence[Delivery]) -> list[dict[str, Any]]:
     session, lines = work.session, []
-    query = select(Letter).where(col(Letter.id).in_([parcel.letter_id for parcel, _ in done]))
-    letters = {n.id: n for n in session.exec(query.order_by(col(Letter.id)).with_for_update())}
+    ids = [parcel.letter_id for parcel, _ in done]
+    letters = {letter.id: letter for letter in session.exec(_LOCKED, params={"ids": ids})}
     if any(verdict and verdict.outcome == "sent" for _, verdict in done):
         set_mark(session, RELAY_OK, work.now)
     for parcel, verdict in done:

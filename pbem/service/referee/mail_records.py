@@ -57,7 +57,7 @@ def incoming(session: Session, text: str) -> Mail:
 def answered_letter(session: Session, mail: Mail) -> Letter | None:
     if mail.token is None or mail.seat_id is None:
         return None
-    return session.exec(select(Letter).where(Letter.ref == tokens.ref_of(mail.token))).first()
+    return tokens.named_letter(session, mail.token)
 
 
 @dataclass(frozen=True)
