@@ -22,10 +22,11 @@ from pbem.service.sweep import pending
 from pbem.service.upkeep.pruning import prune
 from pbem.store.marks import set_mark
 from pbem.store.tables import Game
+from tests.support.postgres import running_postgres
 from tests.support.world import World
 
 GAMES = [f"g{number}" for number in range(100)]
-PARTS = ("turns", "age", "scale", "growth", "commands")
+PARTS = ("turns", "postgres", "age", "scale", "growth", "commands")
 
 
 def report(figure, value):
@@ -36,9 +37,9 @@ def ms(times):
     return f"{1000 * median(times):.1f} ms"
 
 
-async def new_rig(folder, sink, games=GAMES):
+async def new_rig(folder, sink, games=GAMES, database=None):
     folder.mkdir()
-    rig = Rig(folder, sink)
+    rig = Rig(folder, sink, database)
     rig.create(games)
     async with rig.daemon():
         for game in games:
@@ -47,7 +48,7 @@ async def new_rig(folder, sink, games=GAMES):
 
 
 async def turns(folder, sink, _):
-    """The floor, the daemon and the daemon with DKIM take it in turns, so that noise hits all."""
+    """The floor, the daemon and the daemon with DKIM."""
     plain, _ = await new_rig(folder / "plain", sink)
     signed, _ = await new_rig(folder / "signed", sink)
     key = signed.folder / "dkim.pem"
@@ -67,22 +68,41 @@ async def turns(folder, sink, _):
         command = [sys.executable, "-m", "benchmarks.server.floor", folder, port, sink.port]
         async with listening(list(map(str, command)), port, folder / "log") as floor:
             runs = {"floor": (bare, floor), "pbem": (plain, ours), "DKIM": (signed, ours_signed)}
-            times, rates = {name: [] for name in runs}, {name: [] for name in runs}
-            cpu = {name: -process.cpu_seconds() for name, (_, process) in runs.items()}
-            for start in list(range(0, len(GAMES), 10)) * 2:
-                for name, (rig, process) in runs.items():
-                    times[name] += await rig.one_at_a_time(process, GAMES[start : start + 10])
-            for _ in range(3):
-                for name, (rig, process) in runs.items():
-                    rates[name].append(await rig.all_at_once(process, GAMES, 1))
-            for name, (_, process) in runs.items():
-                cpu[name] += process.cpu_seconds()
-    for name, base in (("floor", "floor"), ("pbem", "floor"), ("DKIM", "pbem")):
+            await _compare(runs, {"floor": "floor", "pbem": "floor", "DKIM": "pbem"})
+
+
+async def postgres(folder, sink, _):
+    """One daemon on each database. PostgreSQL runs on the same machine."""
+    with running_postgres() as cluster, cluster.database() as url:
+        for setting in ("fsync", "autovacuum"):  # which the tests turn off
+            cluster.execute(f"ALTER SYSTEM SET {setting} = on")
+        cluster.execute("SELECT pg_reload_conf()")
+        on_file, _ = await new_rig(folder / "sqlite", sink)
+        on_server, _ = await new_rig(folder / "postgres", sink, database=url)
+        async with on_file.daemon() as one, on_server.daemon() as other:
+            runs = {"SQLite": (on_file, one), "PostgreSQL": (on_server, other)}
+            for rig, process in runs.values():
+                await rig.all_at_once(process, GAMES, 6)
+            await _compare(runs, {"SQLite": "SQLite", "PostgreSQL": "SQLite"})
+
+
+async def _compare(runs, bases):
+    """The runs take it in turns, so that noise hits all."""
+    times, rates = {name: [] for name in runs}, {name: [] for name in runs}
+    cpu = {name: -process.cpu_seconds() for name, (_, process) in runs.items()}
+    for start in list(range(0, len(GAMES), 10)) * 2:
+        for name, (rig, process) in runs.items():
+            times[name] += await rig.one_at_a_time(process, GAMES[start : start + 10])
+    for _ in range(3):
+        for name, (rig, process) in runs.items():
+            rates[name].append(await rig.all_at_once(process, GAMES, 1))
+    for name, base in bases.items():
         slower = median(times[name]) / median(times[base])
         fewer = median(rates[base]) / median(rates[name])
+        used = cpu[name] + runs[name][1].cpu_seconds()
         report(f"{name}: time for a turn", f"{ms(times[name])} ({slower:.2f} x {base})")
         report(f"{name}: turns a second", f"{median(rates[name]):.1f} ({fewer:.2f} x {base})")
-        report(f"{name}: processor time for a turn", f"{1000 * cpu[name] / 500:.1f} ms")
+        report(f"{name}: processor time for a turn", f"{1000 * used / 500:.1f} ms")
 
 
 async def age(folder, sink, _):
@@ -100,7 +120,7 @@ async def age(folder, sink, _):
 async def scale(folder, sink, count):
     small, _ = await new_rig(folder / "small", sink)
     large, _ = await new_rig(folder / "large", sink)
-    large.create([f"x{number}" for number in range(count - len(GAMES))], silent=True)
+    large.create([f"x{number}" for number in range(count)], silent=True)
     times = {small: [], large: []}
     async with small.daemon() as few, large.daemon() as many:
         start = time.perf_counter()
@@ -117,7 +137,7 @@ async def scale(folder, sink, count):
         report("idle, of one core", f"{100 * (many.cpu_seconds() - before) / 30:.2f}%")
         ratio = median(times[large]) / median(times[small])
         both = f"{ms(times[large])}, {ms(times[small])} ({ratio:.2f} x)"
-        report(f"time for a turn with {count:,} games, against 100", both)
+        report(f"time for a turn with {count + len(GAMES):,} games, against 100", both)
         await _deadlines(large, many, count)
 
 
@@ -138,7 +158,7 @@ async def _deadlines(rig, process, count):
 
     await asyncio.to_thread(make_them_due)
     client = await Client().connect(process.port)
-    start, goal = time.perf_counter(), rig.sink.count + 6 * (count - len(GAMES))
+    start, goal = time.perf_counter(), rig.sink.count + 6 * count
     accepted, answered, memory = [], [], []
     while rig.sink.count < goal and time.perf_counter() - start < 1800:
         game, sent = GAMES[len(accepted) % len(GAMES)], time.perf_counter()
@@ -150,9 +170,7 @@ async def _deadlines(rig, process, count):
         goal += 6
         await asyncio.sleep(1)
     left = f", {goal - rig.sink.count} letters short" if rig.sink.count < goal else ""
-    report(
-        f"{count - len(GAMES):,} deadlines cleared in", f"{time.perf_counter() - start:.0f} s{left}"
-    )
+    report(f"{count:,} deadlines cleared in", f"{time.perf_counter() - start:.0f} s{left}")
     for what, times in (("250", accepted), ("six letters", answered)):
         report(f"meanwhile, a mail's {what}: median, slowest", f"{ms(times)}, {ms([max(times)])}")
     marks = [memory[(len(memory) - 1) * quarter // 4] for quarter in (1, 2, 3, 4)]
@@ -198,7 +216,7 @@ async def commands(folder, sink, _):
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
-    parser.add_argument("--games", type=int, default=10_000, help="live games in `scale`")
+    parser.add_argument("--games", type=int, default=10_000, help="deadlines in `scale`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")

@@ -70,8 +70,9 @@ async def listening(command, port, log):
 
 
 class Rig:
-    def __init__(self, folder, sink):
+    def __init__(self, folder, sink, database=None):
         self.folder, self.sink, self.port = folder, sink, free_port()
+        self.database = f'database = "{database}"\n' if database else ""
         self.config = folder / "pbem.toml"
         self.calls = {}
         """Game -> its latest your-turn letter."""
@@ -79,7 +80,7 @@ class Rig:
 
     def configure(self, more=""):
         self.config.write_text(
-            f'address = "risk@example.org"\nkeep_mail_days = 30\n[listen]\nport = {self.port}\n'
+            f'address = "risk@example.org"\n{self.database}[listen]\nport = {self.port}\n'
             f'[relay]\nhost = "127.0.0.1"\nport = {self.sink.port}\nsecurity = "none"\n{more}'
         )
 

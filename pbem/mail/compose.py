@@ -13,8 +13,6 @@ _ENCODED_WORD_BYTES = 39  # 64 characters once encoded
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _HEADER_NAME = re.compile(r"[!-9;-~]{1,76}")
 _ATOMS = re.compile(r"[A-Za-z0-9 !#$%&'*+/=?^_`{|}~-]+")
-_LONE_LF = re.compile(rb"\n(?<!\r\n)")
-_LONE_CR = re.compile(rb"\r(?!\n)")
 _PLAIN_FILENAME = re.compile(r"[A-Za-z0-9._-]+")
 
 
@@ -83,7 +81,7 @@ def assemble(
 
 def with_crlf(message: bytes) -> bytes:
     """The message with every line ended by CRLF. Quick when it is so already."""
-    if _LONE_LF.search(message) or _LONE_CR.search(message):
+    if message != message.replace(b"\r", b"").replace(b"\n", b"\r\n"):
         message = message.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n", b"\r\n")
     return message if message.endswith(b"\r\n") else message + b"\r\n"
 

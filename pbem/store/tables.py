@@ -9,6 +9,8 @@ from typing import Any
 from sqlalchemy import JSON, Index, text
 from sqlmodel import Field, SQLModel
 
+from pbem.store.packed import PackedPart
+
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(column_0_label)s",
     "uq": "uq_%(table_name)s_%(column_0_name)s",
@@ -268,7 +270,7 @@ class Part(SQLModel, table=True):
     game_id: int | None = None
     created_at: datetime = Field(index=True)
     headers: bytes = b""
-    data: bytes
+    data: bytes = Field(sa_type=PackedPart)
 
 
 class Dispute(SQLModel, table=True):

@@ -80,6 +80,9 @@ def test_only_what_is_typed_above_an_unquoted_letter_is_read(every_letter, form)
         assert read_mail(mail.as_bytes()).text.strip() == "status"
 
 
+NEAR_ORDERS = ["Please", "New", "move", "Ada", "R2", "end2", "o", "-", "王", ";", "1."]
+
+
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(
     st.lists(

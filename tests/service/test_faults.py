@@ -87,10 +87,11 @@ def test_a_mail_fetched_after_the_deadline_goes_before_the_sweep(game):
     assert (game.history("timeout"), game.show()["to_move"]) == ([], ["Bob"])
 
 
-def test_a_letter_without_its_text_is_reported_and_the_rest_go(game):
+@pytest.mark.parametrize("damage", [delete(Part), update(Part).values(data=b"\x1f\x8b" * 20)])
+def test_a_letter_without_its_text_is_reported_and_the_rest_go(game, damage):
     queue_a_turn(game)
     for_ada = game.rows(Letter)[-3]
-    change(game, delete(Part).where(Part.key == for_ada.ref))
+    change(game, damage.where(Part.key == for_ada.ref))
     assert kinds(game.run()) == {"bob": "your-turn", "cy": "status", "host": "alert"}
     assert game.last(HOST).says(f"out-{for_ada.id} is missing")
     assert game.ask("Ada", "status").game == "friday"

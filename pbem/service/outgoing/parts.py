@@ -31,7 +31,7 @@ def keys_of(letter: NamesParts) -> set[str]:
 
 def load_parts(session: Session, keys: Collection[str]) -> Parts:
     rows = session.connection().execute(_BY_KEY, {"keys": list(keys)})
-    return {key: (headers, data) for key, headers, data in rows}
+    return {key: (headers, data) for key, headers, data in rows if data}
 
 
 def parts_of(session: Session, letter: NamesParts) -> Parts | None:
