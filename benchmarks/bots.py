@@ -1,6 +1,6 @@
 """The computer player against three greedy ones, in seeded `classic` games with seats rotated.
 
-python benchmarks/bots.py [--games 1000] [--first-seed 0]
+python -m benchmarks.bots [--games 1000] [--first-seed 0]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How long a campaign's standings take once it has many games behind it.
 
-    python benchmarks/campaigns.py [GAMES]
+    python -m benchmarks.campaigns [GAMES]
 
 The games are played by the computer straight into the database, so that no letters slow it down.
 """

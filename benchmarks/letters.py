@@ -1,4 +1,4 @@
-"""Times the six letters of one turn: python benchmarks/letters.py [TURNS]"""
+"""Times the six letters of one turn: python -m benchmarks.letters [TURNS]"""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""Times the board picture: python benchmarks/picture.py [MAP ...]
+"""Times the board picture: python -m benchmarks.picture [MAP ...]
 
 Each map is drawn in 100 different positions of six players with up to 12 arrows. The times are
 processor time, and include making each badge and arrow when it is first needed.

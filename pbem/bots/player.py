@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pbem.bots.campaign import Campaign
+from pbem.bots.offensive import Offensive
 from pbem.bots.fortifying import closing_orders
 from pbem.bots.opening import claims, deployment
 from pbem.rules.cards import FULL_HAND
@@ -23,14 +23,14 @@ def next_orders(view: View) -> list[BoardOrder]:
     orders: list[BoardOrder] = []
     placed: Counter[str] = Counter()
     if view.to_place:
-        campaign = Campaign(view, view.to_place)
+        offensive = Offensive(view, view.to_place)
         if not view.attacked and not view.fortified and (armies := view.trade_value()):
-            richer = Campaign(view, view.to_place + armies)
-            if _should_trade(view, armies, richer.gain - campaign.gain):
-                orders, campaign = [Trade()], richer
-        placed = campaign.placing()
+            richer = Offensive(view, view.to_place + armies)
+            if _should_trade(view, armies, richer.gain - offensive.gain):
+                orders, offensive = [Trade()], richer
+        placed = offensive.placing()
         orders += [Place(name, armies) for name, armies in placed.items()]
-    attacks = [] if view.fortified else Campaign(view, 0, placed).attacks()
+    attacks = [] if view.fortified else Offensive(view, 0, placed).attacks()
     return [*orders, *(attacks or closing_orders(view, placed))]
 
 

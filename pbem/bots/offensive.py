@@ -19,7 +19,7 @@ _RAID_CHANCE = 0.7
 _GARRISON = 1.0
 
 
-class Campaign:
+class Offensive:
     """Plans on creation. `pool` is the armies still to place, and `placed` those just placed."""
 
     def __init__(self, view: View, pool: int, placed: Mapping[str, int] | None = None) -> None:
