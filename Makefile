@@ -18,10 +18,12 @@ lint: install
 
 install: .venv/installed
 
+# Compiled now, as a user who may not write there would wait a second more for every command.
 .venv/installed: pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
-	$(UV) pip sync --quiet --python .venv --require-hashes requirements.lock
+	$(UV) pip sync --quiet --python .venv --require-hashes --compile-bytecode requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	$(BIN)/python -m compileall -q pbem
 	touch $@
 
 # This format pins versions and hashes but no download addresses, so it works behind any mirror.

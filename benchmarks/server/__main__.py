@@ -26,7 +26,8 @@ from tests.support.postgres import running_postgres
 from tests.support.world import World
 
 GAMES = [f"g{number}" for number in range(100)]
-PARTS = ("turns", "postgres", "age", "scale", "growth", "commands")
+PARTS = ("turns", "postgres", "age", "scale", "soak", "growth", "commands")
+SOAK_SECONDS = 30 * 60
 
 
 def report(figure, value):
@@ -178,6 +179,22 @@ async def _deadlines(rig, process, count):
     report("memory at its peak", f"{process.memory_mib('VmHWM'):.0f} MiB")
 
 
+async def soak(folder, sink, count):
+    """Turns as fast as the daemon takes them, beside `count` games that wait."""
+    rig, _ = await new_rig(folder / "soak", sink)
+    rig.create([f"x{number}" for number in range(count)], silent=True)
+    marks, played = [], 0
+    async with rig.daemon() as process:
+        start = time.perf_counter()
+        for part in range(1, 7):
+            while time.perf_counter() - start < SOAK_SECONDS * part / 6:
+                await rig.all_at_once(process, GAMES, 1)
+                played += len(GAMES)
+            marks.append(f"{process.memory_mib():.0f}")
+        report(f"memory after each sixth of {played:,} turns", ", ".join(marks) + " MiB")
+        report("memory at its peak", f"{process.memory_mib('VmHWM'):.0f} MiB")
+
+
 async def growth(folder, *_):
     """Real games by good players, since their turns hold more events than the scripted ones."""
     world = World(folder, f"sqlite:///{folder / 'growth.db'}", keep_mail_days=0)
@@ -216,7 +233,7 @@ async def commands(folder, sink, _):
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
-    parser.add_argument("--games", type=int, default=10_000, help="deadlines in `scale`")
+    parser.add_argument("--games", type=int, default=10_000, help="games in `scale` and `soak`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")

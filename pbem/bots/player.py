@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from pbem.bots.offensive import Offensive
 from pbem.bots.fortifying import closing_orders
+from pbem.bots.offensive import Offensive
 from pbem.bots.opening import claims, deployment
 from pbem.rules.cards import FULL_HAND
 from pbem.rules.orders import BoardOrder, Place, Trade

@@ -50,7 +50,7 @@ def open_server(args: argparse.Namespace) -> Iterator["Server"]:
 
 def warn_if_no_daemon(server: "Server") -> None:
     from pbem.service.deadlines.uptime import is_accounted_for
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with looking(server) as work:
         if not is_accounted_for(work):

@@ -22,7 +22,7 @@ def register(group: Commands) -> None:
 
 def _dice(args: argparse.Namespace) -> None:
     from pbem.rules.luck import evenness, luck_of
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with open_server(args) as server, looking(server) as work:
         sitting = work.look_at(args.name)

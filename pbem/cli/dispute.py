@@ -65,7 +65,7 @@ def _short(text: str, most: int) -> str:
 def _show(args: argparse.Namespace) -> None:
     from pbem.durations import format_duration
     from pbem.service.referee.evidence import gather
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with open_server(args) as server, looking(server) as work:
         case = gather(work, args.case, args.turn, args.secrets)

@@ -123,7 +123,7 @@ def _start(args: argparse.Namespace) -> None:
 
 def _report(args: argparse.Namespace, server: "Server") -> None:
     from pbem.service.games.reports import game_json
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with looking(server) as work:
         game = game_json(work.look_at(args.name))

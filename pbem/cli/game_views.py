@@ -58,7 +58,7 @@ def _list(args: argparse.Namespace) -> None:
 
 def _show(args: argparse.Namespace) -> None:
     from pbem.service.games import reports
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with open_server(args) as server, looking(server) as work:
         sitting, past = work.look_at(args.name), None
@@ -118,7 +118,7 @@ def _print_players(game: dict[str, Any], secrets: bool) -> None:
 
 def _history(args: argparse.Namespace) -> None:
     from pbem.service.games import reports
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with open_server(args) as server, looking(server) as work:
         sitting = work.look_at(args.name)

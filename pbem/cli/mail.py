@@ -54,7 +54,7 @@ def _limit(text: str) -> int:
 
 def _list(args: argparse.Namespace) -> None:
     from pbem.service.referee.mail_records import Filter, Records
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     inbox, outbox = args.inbox or not args.outbox, args.outbox or not args.inbox
     wanted = Filter(args.game, args.player, inbox, outbox, args.parked, args.limit)
@@ -96,7 +96,7 @@ def reading_of(line: dict[str, Any]) -> str:
 
 def _show(args: argparse.Namespace) -> None:
     from pbem.service.referee.mail_records import Records, find_item
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     with open_server(args) as server, looking(server) as work:
         record = Records(work, args.secrets).whole(find_item(work.session, args.id))

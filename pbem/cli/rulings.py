@@ -209,7 +209,7 @@ def show_ask_and_rule(
 ) -> None:
     from pbem.service.games.reports import game_json
     from pbem.service.referee import hearing
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     secrets, previewed = getattr(args, "secrets", False), None
     if not args.yes:

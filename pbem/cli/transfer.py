@@ -35,7 +35,7 @@ def _export(args: argparse.Namespace) -> None:
     from pbem.files import write_private
     from pbem.record import record_bytes
     from pbem.service.records.exporting import record_of
-    from pbem.service.transaction import looking
+    from pbem.service.sitting import looking
 
     by_suffix = args.output and args.output.suffix.lower() in (".html", ".htm")
     as_page = args.format == "html" if args.format else by_suffix

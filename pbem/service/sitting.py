@@ -1,7 +1,8 @@
 """A transaction's work in progress: the games that it has locked, and the letters that it owes."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -97,6 +98,13 @@ class Work:
     def look_at(self, name: str) -> "Sitting":
         """A game to read. It is not locked, and changes to it are not saved."""
         return Sitting(self, find_game(self.session, name))
+
+
+@contextmanager
+def looking(server: Server) -> Iterator[Work]:
+    """Work that only reads."""
+    with server.database.read() as session:
+        yield Work(server, session)
 
 
 def find_game(session: Session, name: str) -> Game:

@@ -20,13 +20,6 @@ def working(server: Server) -> Iterator[Work]:
             _close(sitting)
 
 
-@contextmanager
-def looking(server: Server) -> Iterator[Work]:
-    """Work that only reads."""
-    with server.database.read() as session:
-        yield Work(server, session)
-
-
 def _close(sitting: Sitting) -> None:
     """Let everything follow that follows from what was done, then save and write the letters."""
     take_in_news(sitting)

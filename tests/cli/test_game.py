@@ -145,3 +145,11 @@ def test_help_loads_none_of_the_heavy_libraries():
     script = "import sys, pbem.cli; pbem.cli.build_parser(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"sqlalchemy", "pydantic", "jinja2", "PIL", "asyncio"} & set(loaded)
+
+
+def test_show_loads_nothing_that_writes_letters(pbem):
+    pbem("game", "create", "friday", *PLAYERS, "--no-invite")
+    script = "import sys, pbem.cli; pbem.cli.main(['game', 'show', 'friday']); print(*sys.modules)"
+    words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "Ada" in words
+    assert not {"alembic", "jinja2", "PIL", "pbem.service.transaction"} & set(words)

@@ -5,7 +5,7 @@ from pbem.letters.example import example_orders
 from pbem.mail.compose import assemble, encode_body, encode_headers
 from pbem.orders import write_order
 from pbem.rules.view import view_of
-from pbem.service.transaction import looking
+from pbem.service.sitting import looking
 
 
 def opened(received):

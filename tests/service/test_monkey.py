@@ -15,7 +15,7 @@ from pbem.maps import load_map
 from pbem.orders import HELP, read_orders, write_order
 from pbem.rules.view import view_of
 from pbem.service.records.proof import game_names, verify_game
-from pbem.service.transaction import looking
+from pbem.service.sitting import looking
 from pbem.store.tables import Letter, Mail
 from tests.support.letters import SERVER, address_of, compose
 from tests.support.world import HOST, PLAYERS, World, position

@@ -8,7 +8,8 @@ from pbem.demo.mail_player import Table
 from pbem.service.games import reports
 from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.server import Server
-from pbem.service.transaction import looking, working
+from pbem.service.sitting import looking
+from pbem.service.transaction import working
 from pbem.settings import Settings
 from tests.support.letters import SERVER, address_of
 from tests.support.world import PLAYERS

@@ -16,7 +16,7 @@ from pbem.rules.orders import End
 from pbem.rules.view import view_of
 from pbem.service.games import moves
 from pbem.service.incoming import intake
-from pbem.service.transaction import looking
+from pbem.service.sitting import looking
 from pbem.store.campaign_tables import Campaign
 from pbem.store.tables import Game, Letter
 from tests.support.letters import address_of

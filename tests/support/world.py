@@ -20,7 +20,8 @@ from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.incoming import inbox, intake
 from pbem.service.outgoing import outbox
 from pbem.service.server import Server
-from pbem.service.transaction import looking, working
+from pbem.service.sitting import looking
+from pbem.service.transaction import working
 from pbem.settings import Settings
 from pbem.store.campaign_tables import Campaign
 from pbem.store.marks import set_mark

@@ -19,7 +19,8 @@ from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.bounces import bounced_letter
 from pbem.service.people import may_organise, person_at
 from pbem.service.server import Server
-from pbem.service.transaction import looking, working
+from pbem.service.sitting import looking
+from pbem.service.transaction import working
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.tables import Mark
 

@@ -12,8 +12,8 @@ from pbem.service.deadlines import timing
 from pbem.service.incoming import intake
 from pbem.service.referee.record import clean_reason, record_ruling
 from pbem.service.server import Server
-from pbem.service.sitting import Sitting, Work, find_game
-from pbem.service.transaction import looking, take_in_news, working
+from pbem.service.sitting import Sitting, Work, find_game, looking
+from pbem.service.transaction import take_in_news, working
 
 
 @dataclass

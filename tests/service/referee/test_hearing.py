@@ -15,7 +15,8 @@ from pbem.service.games.creation import Entrant, create_game, make_terms
 from pbem.service.records.proof import verify_game
 from pbem.service.referee import amend, hearing, rollback
 from pbem.service.server import Server
-from pbem.service.transaction import looking, working
+from pbem.service.sitting import looking
+from pbem.service.transaction import working
 from pbem.settings import Settings
 from pbem.store.tables import EventRow, Game, Letter, Mail, Note, Person, Seat
 from tests.support.letters import SERVER, Received, address_of
