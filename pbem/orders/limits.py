@@ -2,6 +2,8 @@
 
 MAX_MAIL_LENGTH = 100_000
 """Characters of newly typed text."""
+MAX_LINES = 3_000
+"""That hold text. A semicolon starts another."""
 MAX_ORDERS = 500
 MAX_MISTAKES = 100
 MAX_ARMIES = 1_000_000

@@ -4,7 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pbem.orders.limits import MAX_MAIL_LENGTH, MAX_MISTAKES, MAX_ORDERS, MAX_SHOWN_LENGTH
+from pbem.orders.limits import (
+    MAX_LINES,
+    MAX_MAIL_LENGTH,
+    MAX_MISTAKES,
+    MAX_ORDERS,
+    MAX_SHOWN_LENGTH,
+)
 from pbem.orders.line import LineReader, first_word
 from pbem.orders.names import names_on
 from pbem.orders.new_game import is_game_field, opens_new_game, read_new_game
@@ -24,9 +30,11 @@ _FOOTER_WORDS = ((Command("unsubscribe"),), (Show("help"),))
 
 def read_orders(text: str, map: Map | None, players: Sequence[str] = ()) -> Reading:
     """Account for every line of the text. Without a map, there is no game to give orders in."""
-    if len(text) > MAX_MAIL_LENGTH:
-        too_long = wrong("too-many", what="mail", most=MAX_MAIL_LENGTH)
-        return Reading((Line(1, shorten(clean(text[:MAX_SHOWN_LENGTH])), *too_long),))
+    lines = sum(bool(part.strip()) for row in text.splitlines() for part in _SEMICOLON.split(row))
+    for what, count, most in (("mail", len(text), MAX_MAIL_LENGTH), ("lines", lines, MAX_LINES)):
+        if count > most:
+            too_long = wrong("too-many", what=what, most=most)
+            return Reading((Line(1, shorten(clean(text[:MAX_SHOWN_LENGTH])), *too_long),))
     return _Mail(text, LineReader(map, players)).read()
 
 

@@ -95,6 +95,7 @@ def test_a_footer_is_chat(chat):
         ("set mail dayly", "bad-choice", "set mail daily"),
         ("new game\nplayers: Ada", "bad-person", None),
         ("attack Ural Peru", "ambiguous-order", None),
+        pytest.param("hello; there\n\n" * 1501, "too-many", None, id="lines"),
         pytest.param("status\n" * 501, "too-many", None, id="orders"),
     ],
 )
