@@ -17,6 +17,7 @@ from pbem.cli.common import (
 )
 from pbem.cli.terminal import (
     clock_time,
+    counted,
     print_json,
     print_table,
     say,
@@ -159,7 +160,7 @@ def _headline(campaign: dict[str, Any]) -> str:
         "playing": f"round {number}{of}, playing {', '.join(campaign['open_games'])}",
         "resting": f"round {number + 1}{of} starts at {due}",
         "waiting": f"round {number + 1}{of} is due",
-        "finished": f"over, after {number} round{'s' * (number != 1)}",
+        "finished": f"over, after {counted(number, 'round')}",
     }[campaign["status"]]
     if campaign["players_lacking"] and campaign["status"] != "inviting":
         state += f", but needs {campaign['players_lacking']} more to play"

@@ -30,12 +30,17 @@ _FOOTER_WORDS = ((Command("unsubscribe"),), (Show("help"),))
 
 def read_orders(text: str, map: Map | None, players: Sequence[str] = ()) -> Reading:
     """Account for every line of the text. Without a map, there is no game to give orders in."""
+    if len(text) > MAX_MAIL_LENGTH:
+        return _refused(text, "mail", MAX_MAIL_LENGTH)
     lines = sum(bool(part.strip()) for row in text.splitlines() for part in _SEMICOLON.split(row))
-    for what, count, most in (("mail", len(text), MAX_MAIL_LENGTH), ("lines", lines, MAX_LINES)):
-        if count > most:
-            too_long = wrong("too-many", what=what, most=most)
-            return Reading((Line(1, shorten(clean(text[:MAX_SHOWN_LENGTH])), *too_long),))
+    if lines > MAX_LINES:
+        return _refused(text, "lines", MAX_LINES)
     return _Mail(text, LineReader(map, players)).read()
+
+
+def _refused(text: str, what: str, most: int) -> Reading:
+    too_long = wrong("too-many", what=what, most=most)
+    return Reading((Line(1, shorten(clean(text[:MAX_SHOWN_LENGTH])), *too_long),))
 
 
 class _Mail:

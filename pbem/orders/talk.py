@@ -21,6 +21,13 @@ _MAX_OPENING = 60
 """The verb ends within this many characters, whatever bullet stands before it."""
 
 
+def overlong(text: str) -> Meaning | None:
+    """The mistake, if the text is more than a message may hold."""
+    if len(text) > MAX_MESSAGE_LENGTH:
+        return wrong("too-many", what="message", most=MAX_MESSAGE_LENGTH)
+    return None
+
+
 class Talk(NamedTuple):
     """A message as far as its first line goes."""
 
@@ -32,8 +39,8 @@ class Talk(NamedTuple):
     """The mistake, if no player has the name typed. Then `to` is the likely one, if any."""
 
     def meaning(self, text: str) -> Meaning:
-        if len(text) > MAX_MESSAGE_LENGTH:
-            return wrong("too-many", what="message", most=MAX_MESSAGE_LENGTH)
+        if mistake := overlong(text):
+            return mistake
         if self.unknown:
             likely = (Say(text, self.to),) if self.to and text else None
             return self.unknown._replace(correction=likely)

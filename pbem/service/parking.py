@@ -24,10 +24,10 @@ class Parking:
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
-        blameless = self.in_hand is None or isinstance(error, PASSING_FAULTS)
-        if blameless or not isinstance(error, Exception):
+        if not isinstance(error, Exception) or isinstance(error, PASSING_FAULTS):
             return False
-        assert self.in_hand is not None
+        if self.in_hand is None:
+            return False
         log(f"{self.kind} parked", level=logging.ERROR, trace=True, id=self.in_hand)
         self.park(self.server, self.in_hand, f"{type(error).__name__}: {cause_of(error)}")
         return True

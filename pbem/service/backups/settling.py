@@ -69,17 +69,17 @@ def _is_at_home(url: str, home: Path) -> bool:
 def plan_files(unpacked: Path, manifest: Manifest, settings_file: Path) -> dict[Path, Path]:
     """Target -> source, with the settings last."""
     home = settings_file.parent
-    plan = {home / name: unpacked / FILES / name for name in manifest.files}
-    for target in plan:
-        if not target.parent.resolve().is_relative_to(home):
-            if target.exists():
-                continue
+    plan = {}
+    for name in manifest.files:
+        target = home / name
+        if target.parent.resolve().is_relative_to(home):
+            plan[target] = unpacked / FILES / name
+        elif not target.exists():
             raise UserError(
                 f"{target} would be written through a link that leads out of {home}. Nothing was "
                 "changed. Remove the link, or restore to another folder."
             )
-    inside = {t: source for t, source in plan.items() if t.parent.resolve().is_relative_to(home)}
-    return inside | {settings_file: unpacked / SETTINGS}
+    return plan | {settings_file: unpacked / SETTINGS}
 
 
 def settle_files(plan: Mapping[Path, Path]) -> Iterator[str]:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pbem.letters.content import Answer
 from pbem.log import without_tokens
 from pbem.orders import Line, Order, write_order
-from pbem.orders.limits import MAX_MESSAGE_LENGTH, MAX_SHOWN_LENGTH
-from pbem.orders.reading import Mistake
+from pbem.orders.limits import MAX_SHOWN_LENGTH
+from pbem.orders.reading import means
 from pbem.orders.requests import AttackOdds, BattleOdds, Command, Say
+from pbem.orders.talk import overlong
 from pbem.orders.words import shorten
 from pbem.rules.orders import BoardOrder, Claim, End
 from pbem.rules.state import State
@@ -149,10 +150,8 @@ def _who_spoke_in_private(reply: Reply) -> str | None:
 def _relay(reply: Reply) -> str:
     """The words as typed: the lines that were read from them are split and shortened."""
     say = Say(without_tokens(reply.incoming.text).strip(), _who_spoke_in_private(reply))
-    line = Line(1, shorten(write_order(say), MAX_SHOWN_LENGTH), (say,))
-    if len(say.text) > MAX_MESSAGE_LENGTH:
-        too_long = Mistake("too-many", {"what": "message", "most": MAX_MESSAGE_LENGTH})
-        line = replace(line, orders=(), mistake=too_long)
+    meaning = overlong(say.text) or means(say)
+    line = Line(1, shorten(write_order(say), MAX_SHOWN_LENGTH), *meaning)
     return "relayed" if _carry_out(reply, [line]) == "ran" else "rejected"
 
 

@@ -14,6 +14,7 @@ from pbem.service.referee.record import clean_reason, record_ruling
 from pbem.service.server import Server
 from pbem.service.sitting import Sitting, Work, find_game, looking
 from pbem.service.transaction import take_in_news, working
+from pbem.store.tables import Seat
 
 
 @dataclass
@@ -32,6 +33,11 @@ class Hearing:
 
     def record(self, action: str, **facts: Any) -> None:
         record_ruling(self.sitting, action, self.reason, **facts)
+
+    def give_seat_back(self, seat: Seat) -> None:
+        seat.role = "player"
+        self.sitting.announce("seat-given-back", player=seat.name)
+        self.effect.append(f"{seat.name} has the seat back from the stand-in.")
 
     def require_started(self) -> None:
         game = self.sitting.game

@@ -62,9 +62,7 @@ def resume(hearing: Hearing) -> None:
         # With only stand-ins it would go straight back to rest.
         for seat in sitting.players:
             if seat.role == "stand-in" and seat.joined and seat.number in sitting.state.alive():
-                seat.role = "player"
-                sitting.announce("seat-given-back", player=seat.name)
-                hearing.effect.append(f"{seat.name} has the seat back from the stand-in.")
+                hearing.give_seat_back(seat)
     if not sitting.humans:
         raise UserError(f"Nobody is left to play. Fill a seat with: pbem game replace {game.name}")
     timing.resume(sitting)

@@ -128,9 +128,7 @@ def _recount_missed_turns(
     hearing.effect.append(f"{seat.name}'s missed turns go down by {refund}, to {seat.missed}.")
     # A stand-in is never timed out, so the last missed turn is the one that brought it in.
     if seat.role == "stand-in" and seat.joined:
-        seat.role = "player"
-        hearing.sitting.announce("seat-given-back", player=seat.name)
-        hearing.effect.append(f"{seat.name} has the seat back from the stand-in.")
+        hearing.give_seat_back(seat)
 
 
 def _keep_credit_for_moving(sitting: Sitting, stands: Sequence[Event]) -> None:

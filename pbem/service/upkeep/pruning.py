@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from pbem.log import log
 from pbem.service.deadlines.timing import moment
 from pbem.service.incoming.reply import CONFIRMATION_LASTS
+from pbem.service.outgoing.parts import keys_of
 from pbem.service.server import Server
 from pbem.service.tokens import ref_of
 from pbem.store.campaign_tables import Member
@@ -146,7 +147,7 @@ def _parts_in_use(session: Session, games: Collection[int | None], cutoff: datet
             col(Letter.sent_at) > cutoff,
         ),
     )
-    return {key for row in session.exec(whole) for key in " ".join(row).split()}
+    return {key for row in session.connection().execute(whole) for key in keys_of(row)}
 
 
 def _caps(server: Server, _: datetime) -> Iterator[int]:
