@@ -47,6 +47,7 @@ class Relay(Account):
     security: Security = "starttls"
     port: Port | None = None
     daily_limit: int | None = Field(default=None, ge=1)
+    plus_sender: bool = True
     connections: int = Field(default=4, ge=1, le=64)
     timeout_seconds: float = Field(default=60, gt=0)
 
@@ -125,13 +126,17 @@ class Settings(Section):
     def _parts_agree(self) -> Self:
         if self.listen and self.imap:
             raise ValueError("there is both a [listen] and an [imap] table. Remove one.")
-        local = self.address.partition("@")[0]
-        if self.plus_addressing and ("+" in local or len(local) > LONGEST_LOCAL_PART):
+        if self.plus_addressing and not has_room_for_token(self.address):
             raise ValueError(
                 f"address: the part before the @ has a + or over {LONGEST_LOCAL_PART} characters, "
                 "which leaves no room for a token. Shorten it, or set plus_addressing = false."
             )
         return self
+
+
+def has_room_for_token(address: str) -> bool:
+    local = address.partition("@")[0]
+    return "+" not in local and len(local) <= LONGEST_LOCAL_PART
 
 
 def settings_path(flag: str | None) -> Path:

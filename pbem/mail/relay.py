@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import logging
 import re
 
 from aiosmtplib import SMTP, SMTPException, SMTPResponseException, SMTPServerDisconnected
 
+from pbem.log import log
 from pbem.mail.compose import with_crlf
 from pbem.mail.login import read_secret, tls_context, without_secret
-from pbem.mail.verdict import Outcome, Stage, Verdict, judge
+from pbem.mail.verdict import Outcome, Stage, Verdict, blames_sender, judge
 from pbem.settings import Relay
 
 __all__ = ["Outcome", "RelayConnection", "Verdict"]
@@ -29,9 +31,29 @@ class RelayConnection:
         self._stage: Stage = "login"
         self._secret = ""
         self._lock = asyncio.Lock()
+        self.plus_refusal: str | None = None
+        """What the relay said of a plus-address as the sender, if it then took the plain one."""
 
-    async def send(self, sender: str, recipient: str, message: bytes) -> Verdict:
-        """Send one letter, connecting and logging in if need be. Never raises."""
+    async def send(self, sender: str, recipient: str, message: bytes | None) -> Verdict:
+        """Send one letter, connecting and logging in if need be. Never raises.
+
+        Some relays let a login send only as its exact address, so a letter that is refused from
+        a plus-address is tried from the plain one. With no message, only the envelope is tried.
+        """
+        plain = _PLUS_PART.sub("@", sender)
+        if self.plus_refusal or not self._settings.plus_sender:
+            sender = plain
+        first = await self._send_as(sender, recipient, message)
+        unexplained = first.permanent and first.outcome in (Outcome.POLICY, Outcome.MESSAGE)
+        if sender == plain or not (first.blames_sender or unexplained):
+            return first
+        second = await self._send_as(plain, recipient, message)
+        if second.outcome == Outcome.SENT and (first.blames_sender or message is None):
+            self.plus_refusal = first.detail
+            log("plus-address refused as sender", level=logging.WARNING, detail=first.detail)
+        return second
+
+    async def _send_as(self, sender: str, recipient: str, message: bytes | None) -> Verdict:
         if not (recipient and _SENDABLE.fullmatch(recipient)):
             return Verdict(Outcome.RECIPIENT, "the recipient's address cannot be written in SMTP")
         if not _SENDABLE.fullmatch(sender):
@@ -46,7 +68,7 @@ class RelayConnection:
                     raise
                 except Exception as error:
                     if not (kept and self._was_stale(error)):
-                        return await self._recover(error)
+                        return await self._recover(error, sender)
                     self._hang_up()
 
     async def check(self) -> Verdict:
@@ -98,12 +120,15 @@ class RelayConnection:
             await client.login(settings.username, self._secret)
         return client
 
-    async def _transact(self, sender: str, recipient: str, message: bytes) -> Verdict:
+    async def _transact(self, sender: str, recipient: str, message: bytes | None) -> Verdict:
         client = self._client
         if client is None or not client.is_connected:
             client = await self._connect()
         await self._command(client, "MAIL", f"MAIL FROM:<{sender}>", 250)
         await self._command(client, "RCPT", f"RCPT TO:<{recipient}>", 250, 251)
+        if message is None:
+            await client.rset()
+            return Verdict(Outcome.SENT, "the envelope was accepted")
         await self._command(client, "DATA", "DATA", 354)
         if client.protocol is None:
             raise SMTPServerDisconnected("Connection lost")
@@ -128,13 +153,14 @@ class RelayConnection:
             ended = isinstance(error, ConnectionError)
         return self._stage == "MAIL" or (self._stage == "RCPT" and ended)
 
-    async def _recover(self, error: Exception) -> Verdict:
+    async def _recover(self, error: Exception, sender: str = "") -> Verdict:
         """Judge a failure, and leave the connection either ready for a letter or closed."""
         stage = self._stage
         code = error.code if isinstance(error, SMTPResponseException) else 0
-        refused = code >= 400
+        refused, of_sender = code >= 400, False
         if isinstance(error, SMTPResponseException) and refused:
             outcome = judge(stage, code, error.message)
+            of_sender = blames_sender(stage, code, error.message, sender)
             detail = f"{code} {error.message}"
         else:
             outcome = Outcome.MESSAGE if stage in ("RCPT", "DATA") else Outcome.RELAY
@@ -150,7 +176,7 @@ class RelayConnection:
         finally:
             if not reusable:
                 self._hang_up()
-        return Verdict(outcome, self._without_secrets(detail), permanent=code >= 500)
+        return Verdict(outcome, self._without_secrets(detail), code >= 500, of_sender)
 
     def _without_secrets(self, text: str) -> str:
         # A relay may echo our bounce address, whose plus part is a token.

@@ -1,5 +1,6 @@
 """Classifies a relay's answer, so that the outbox knows whether and when to try again."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -7,6 +8,7 @@ from typing import Literal
 from pbem.mail.diagnosis import Failure, diagnose
 
 Stage = Literal["login", "MAIL", "RCPT", "DATA"]
+_QUOTA = re.compile(r"5\.4\.5|quota|limit|too many", re.I)
 
 
 class Outcome(StrEnum):
@@ -27,6 +29,7 @@ class Verdict:
     outcome: Outcome
     detail: str  # one line, with no secret in it
     permanent: bool = False  # the relay answered with a 5xx code
+    blames_sender: bool = False  # the refusal was of our own address
 
 
 def judge(stage: Stage, code: int, text: str) -> Outcome:
@@ -39,3 +42,13 @@ def judge(stage: Stage, code: int, text: str) -> Outcome:
     if code < 500 or cause == Failure.RECIPIENT:
         return Outcome.RECIPIENT
     return Outcome.BAD_MAILBOX if cause == Failure.NO_MAILBOX else Outcome.POLICY
+
+
+def blames_sender(stage: Stage, code: int, text: str, sender: str) -> bool:
+    """Whether a refusal is of the sender's address, and not of the login or the amount of mail."""
+    if stage == "login" or code in (421, 530) or _QUOTA.search(text):
+        return False
+    # At RCPT, the doctor's letter has the same address as its recipient.
+    named = stage != "RCPT" and bool(sender) and sender.lower() in text.lower()
+    said = diagnose(None, f"{code} {text}")[0] == Failure.SENDER
+    return named or said or (stage == "MAIL" and code >= 500)

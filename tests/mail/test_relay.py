@@ -178,3 +178,58 @@ def test_check_logs_in_and_sends_nothing():
         assert asyncio.run(check(sink.settings())) == "sent"
         assert asyncio.run(check(sink.settings(password="wrong"))) == "relay"
         assert (len(sink.logins), sink.messages) == (1, [])
+
+
+PLUS = f"risk+bounce-{'a' * 32}@example.org"
+
+
+def only_the_plain_sender(at, refusal):
+    """A relay's hook that refuses a plus-address as the sender, at one stage."""
+    senders = []
+
+    def hook(stage, address):
+        if stage == "MAIL":
+            senders.append(address)
+        return refusal.format(senders[-1]) if stage == at and "+" in senders[-1] else None
+
+    return hook, senders
+
+
+@pytest.mark.parametrize(
+    ("stage", "refusal", "tries"),
+    [
+        ("MAIL", "553 Mail from must equal authorized user", 3),
+        ("MAIL", "501 5.1.7 Invalid address", 3),
+        ("RCPT", "553 5.7.1 <{}>: Sender address rejected: not owned by user risk", 3),
+        ("RCPT", "450 4.1.7 <{}>: Sender address rejected: unverified address", 3),
+        ("DATA", "554 5.2.252 SendAsDenied; risk@example.org not allowed to send as {}", 3),
+        ("DATA", "550 5.7.60 SMTP; Client does not have permissions to send as this sender", 3),
+        ("DATA", "554 Message rejected: Email address is not verified: {}", 3),
+        ("RCPT", "554 5.7.1 Access denied", 4),
+        ("DATA", "550 Request failed", 4),
+    ],
+)
+def test_a_relay_that_refuses_a_plus_address_gets_the_plain_one(sink, stage, refusal, tries):
+    sink.hook, senders = only_the_plain_sender(stage, refusal)
+    assert outcomes(sink.settings(), "ada", "bob", sender=PLUS) == ["sent", "sent"]
+    assert [message.sender for message in sink.messages] == ["risk@example.org"] * 2
+    assert len(senders) == tries
+
+
+@pytest.mark.parametrize(
+    ("stage", "refusal"),
+    [
+        ("MAIL", "550 5.4.5 Daily user sending limit exceeded"),
+        ("MAIL", "451 4.3.0 Later"),
+        ("RCPT", "550 5.1.1 No such user"),
+    ],
+)
+def test_other_refusals_are_not_put_down_to_the_plus_address(sink, stage, refusal):
+    sink.hook, senders = only_the_plain_sender(stage, refusal)
+    assert "sent" not in outcomes(sink.settings(), "ada", sender=PLUS)
+    assert senders == [PLUS]
+
+
+def test_the_plus_sender_can_be_turned_off(sink):
+    send(sink.settings(plus_sender=False), sender=PLUS)
+    assert sink.messages[0].sender == "risk@example.org"

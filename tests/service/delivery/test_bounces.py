@@ -97,6 +97,12 @@ def test_a_bounce_is_known_although_the_provider_rewrote_the_message_id(world, k
     assert in_force(world) == "suspended"
 
 
+def test_a_bounce_is_known_although_the_relay_took_only_the_plain_sender(game):
+    for letter in three_letters(game):
+        game.deliver(bounce_of(letter), "", "risk@example.org")
+    assert in_force(game) == "suspended"
+
+
 def test_no_public_bounce_or_auto_reply_is_answered(game, samples):
     paths = [*samples.glob("mail/bounces/*/*.eml"), *samples.glob("mail/autoreplies/*/*.eml")]
     assert len(paths) > 100
