@@ -7,6 +7,7 @@ import click
 from click import argument, option
 
 from pbem.cli import options
+from pbem.cli.capacity import say_what_fits
 from pbem.cli.game_views import report
 from pbem.cli.options import duration, flag, json_flag, name_and_address, repeatable, should_be
 from pbem.cli.parsing import FLAGS_GIVEN, command
@@ -84,6 +85,8 @@ def create(name: str, as_json: bool, **given: Any) -> None:
             note=given["note"],
         )
     report(name, as_json)
+    if not as_json:
+        say_what_fits(name)
 
 
 @command()

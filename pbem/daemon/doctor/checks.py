@@ -11,10 +11,13 @@ from pbem.daemon.doctor.files import check_secret_files, check_settings
 from pbem.daemon.doctor.finding import FAILED, OK, SKIPPED, Finding
 from pbem.daemon.doctor.incoming import check_incoming
 from pbem.daemon.doctor.probe import Probe, round_trip
-from pbem.daemon.doctor.relay import check_relay
+from pbem.daemon.doctor.provider import check_provider
+from pbem.daemon.doctor.relay import check_relay, judge_sender
 from pbem.errors import UserError
 from pbem.mail.dkim import Signer
 from pbem.mail.relay import RelayConnection
+from pbem.mail.verdict import Outcome, Verdict
+from pbem.providers import provider_in
 from pbem.settings import load_settings
 
 
@@ -28,6 +31,8 @@ async def run_checks(
         yield Finding("settings", FAILED, str(error))
         return
     for finding in (*check_settings(settings, path), *check_secret_files(settings, path)):
+        yield finding
+    for finding in check_provider(settings):
         yield finding
     yield check_database(settings.database)
 
@@ -45,15 +50,23 @@ async def run_checks(
     probe = Probe(settings)
     relay = RelayConnection(settings.relay, settings.domain)
     try:
-        yield (outgoing := await check_relay(relay, settings.relay))
+        yield (outgoing := await check_relay(relay, settings.relay, provider_in(settings)))
+        envelope = Verdict(Outcome.RELAY, "not tried")
+        if outgoing.status != FAILED:
+            envelope = await relay.send(probe.address, settings.address, None)
         async with check_incoming(settings, probe) as (incoming, look):
             yield incoming
-            if wait is None:
-                return
-            if look is None or outgoing.status == FAILED:
+            if (
+                wait is not None
+                and look
+                and outgoing.status != FAILED
+                and not envelope.blames_sender
+            ):
+                for finding in await round_trip(probe, relay, signer, look, wait):
+                    yield finding
+            elif wait is not None:
                 yield Finding("test letter", SKIPPED, "it needs both the relay and the way in")
-                return
-            for finding in await round_trip(probe, relay, signer, look, wait):
-                yield finding
+        if fault := judge_sender(relay, envelope, settings.address):
+            yield fault
     finally:
         await relay.close()

@@ -13,6 +13,7 @@ from pbem.errors import UserError
 from pbem.mail.arrival import Arrival
 from pbem.mail.imap import ImapConnection
 from pbem.mail.listener import server_tls, start_listener
+from pbem.providers import Provider, provider_in
 from pbem.settings import Imap, Listen, Settings
 
 Checked = tuple[Finding, Look | None]
@@ -26,7 +27,7 @@ class DaemonNotRunning(Exception):
 def check_incoming(settings: Settings, probe: Probe) -> AbstractAsyncContextManager[Checked]:
     """Give a finding and, unless it failed, a function that looks for the test letter."""
     if settings.imap:
-        return _mailbox(settings.imap, probe)
+        return _mailbox(settings.imap, probe, provider_in(settings))
     return _listener(settings, settings.listen or Listen(), probe)
 
 
@@ -87,7 +88,9 @@ async def _greeting(listen: Listen) -> str | None:
 
 
 @contextlib.asynccontextmanager
-async def _mailbox(settings: Imap, probe: Probe) -> AsyncIterator[Checked]:
+async def _mailbox(
+    settings: Imap, probe: Probe, provider: Provider | None
+) -> AsyncIterator[Checked]:
     place = f"{settings.host}:{settings.real_port}"
     with contextlib.ExitStack() as stack:
         checked: Checked
@@ -103,7 +106,7 @@ async def _mailbox(settings: Imap, probe: Probe) -> AsyncIterator[Checked]:
                 fix = "No junk folder was found. If there is one, name it in junk_folder."
                 checked = Finding("mailbox", WARNING, detail, fix), look
         except Exception as error:
-            fix = advice("imap", settings, str(error))
+            fix = advice("imap", settings, str(error), provider)
             checked = Finding("mailbox", FAILED, f"{place}: {error}", fix), None
         yield checked
 

@@ -226,3 +226,24 @@ def test_bad_settings_end_the_examination(doctor):
     findings = doctor({"hots": "127.0.0.1"})
     assert list(findings) == ["settings"]
     assert "Did you mean host?" in findings["settings"].detail
+
+
+def test_a_postfix_that_takes_only_the_plain_sender(doctor, port):
+    rule = "smtpd_sender_restrictions = check_sender_access regexp:{ {/[+]/ REJECT not yours} }"
+    with Sink() as sink, Postfix(port, sink.port, settings=rule) as postfix:
+        listen = {"port": port, "protocol": "lmtp"}
+        findings = doctor(sink.settings(port=postfix.port), listen=listen)
+        assert faults(doctor(sink.settings(port=postfix.port), None, listen=listen)) == faults(
+            findings
+        )
+        mended = doctor(sink.settings(port=postfix.port, plus_sender=False), None, listen=listen)
+    assert faults(findings) == {"envelope sender": "warning"}
+    assert "plus_sender = false" in findings["envelope sender"].fix
+    assert faults(mended) == {}
+
+
+def test_a_relay_that_refuses_the_plain_sender_too(doctor):
+    with Sink(hook=lambda stage, address: "553 Not yours" if stage == "MAIL" else None) as sink:
+        findings = doctor(sink.settings())
+    assert faults(findings) == {"envelope sender": "failed", "test letter": "skipped"}
+    assert "refuses risk@example.org" in findings["envelope sender"].detail
