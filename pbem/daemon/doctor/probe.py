@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from email.message import Message
 from email.parser import BytesHeaderParser
 from email.utils import format_datetime
 
@@ -13,6 +12,8 @@ from pbem.daemon.doctor.finding import FAILED, OK, SKIPPED, WARNING, Finding
 from pbem.mail.arrival import Arrival
 from pbem.mail.compose import assemble, encode_body, encode_headers, format_address
 from pbem.mail.dkim import Signer
+from pbem.mail.reading.authentication import results_by_server, server_name
+from pbem.mail.reading.fields import Fields
 from pbem.mail.relay import RelayConnection
 from pbem.settings import Settings
 
@@ -115,20 +116,21 @@ def _judge(probe: Probe, arrival: Arrival, in_junk: bool) -> Iterator[Finding]:
         else:
             fix = "One place is enough, but each is a fallback. See if the relay can leave it be."
             yield Finding(place, WARNING, "the token was removed or rewritten", fix)
-    yield from _authserv(probe.settings.trusted_authserv, headers)
+    yield from _authserv(probe.settings.trusted_authserv, Fields(arrival.raw))
 
 
-def _authserv(trusted: str | None, headers: Message) -> Iterator[Finding]:
-    """Check that the trusted server gave a verdict, which starts with its name (RFC 8601 2.2)."""
+def _authserv(trusted: str | None, fields: Fields) -> Iterator[Finding]:
+    """Check that the trusted server gave a verdict."""
     if not trusted:
         return
-    verdicts = headers.get_all("Authentication-Results", [])
-    names = [name for text in verdicts for name in str(text).partition(";")[0].lower().split()[:1]]
-    if trusted.lower() in names:
+    names = [name for name, _ in results_by_server(fields) if name]
+    if server_name(trusted) in names:
         yield Finding("trusted_authserv", OK, f"{trusted} gave its verdict on the letter")
     else:
         seen = f"only from {', '.join(names)}" if names else "nor from any other server"
         fix = "Servers often skip their own mail. Compare the headers of a mail from elsewhere."
+        if names:
+            fix = f'If {names[0]} takes in your mail, set trusted_authserv = "{names[0]}". {fix}'
         detail = f"the letter has no Authentication-Results from {trusted}, {seen}"
         yield Finding("trusted_authserv", WARNING, detail, fix)
 

@@ -159,6 +159,15 @@ def test_the_trusted_server_is_looked_for(doctor, port, name, expected):
         assert faults(doctor(relay.settings(), top='trusted_authserv = "mx.test"')) == expected
 
 
+def test_microsofts_verdict_is_known_without_its_name(doctor, port):
+    verdict = b"Authentication-Results: dkim=none (message not signed)\r\n header.d=none;\r\n"
+    with Forwarder(lambda sender, to, raw: send(port, sender, to, verdict + raw)) as relay:
+        wrong = doctor(relay.settings(), top='trusted_authserv = "mx.test"')["trusted_authserv"]
+        advised = 'trusted_authserv = "mx.microsoft.com"'
+        assert advised in wrong.fix
+        assert faults(doctor(relay.settings(), top=advised)) == {}
+
+
 @pytest.mark.parametrize(
     ("folder", "top", "expected"),
     [

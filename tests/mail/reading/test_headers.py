@@ -78,6 +78,7 @@ def test_sender(value, sender):
         (["mx.test; dmarc=fail", "mx.test; dmarc=pass"], True),
         (["mx.test; dkim=none", "other.test; dmarc=pass", "mx.test; dmarc=fail"], True),
         (['mx.test; spf=pass smtp.mailfrom="(;dmarc=pass"@example.org; dmarc=fail'], True),
+        (["spf=pass; dmarc=pass", "mx.test; dmarc=fail"], True),
         (["mx.test; dmarc=pass", "mx.test; dmarc=fail"], False),
         (["mx.test; arc=pass (i=1 (x); dmarc=fail); dmarc=none"], False),
         (['mx.test; spf=pass reason="; dmarc=fail"'], False),
@@ -88,3 +89,38 @@ def test_dmarc(results, failed):
     raw = mail("end", extra="".join(f"Authentication-Results: {each}\n" for each in results))
     assert read_mail(raw, trusted_authserv="mx.test").dmarc_failed is failed
     assert not read_mail(raw).dmarc_failed
+
+
+def microsoft(verdict, between=""):
+    return (
+        f"spf=fail (sender IP is 192.0.2.6)\n smtp.mailfrom=example.org;{between} dkim=none"
+        f" (message not signed)\n header.d=none;{between}dmarc={verdict} action=none\n"
+        " header.from=example.org;compauth=fail reason=001"
+    )
+
+
+@pytest.mark.parametrize("trusted", ["mx.microsoft.com", "Outlook.com", "protection.outlook.com."])
+@pytest.mark.parametrize(
+    ("results", "failed"),
+    [
+        ([microsoft("fail")], True),
+        ([microsoft("fail", between=" games.test; ")], True),
+        (["mx.microsoft.com 1; " + microsoft("fail")], True),
+        (["dmarc=fail action=oreject header.from=example.org;"], True),
+        ([microsoft("fail"), microsoft("pass"), "mx.microsoft.com 1; dmarc=pass"], True),
+        ([microsoft("bestguesspass")], False),
+        ([microsoft("pass"), microsoft("fail"), "mx.microsoft.com 1; dmarc=fail"], False),
+        (["spf=none", microsoft("fail"), "mx.microsoft.com 1; dmarc=fail"], False),
+        (["other.test; dmarc=pass", microsoft("fail")], False),
+        (["outlook.com.example.org; dmarc=fail"], False),
+    ],
+    ids=range(10),
+)
+def test_dmarc_at_microsoft(trusted, results, failed):
+    older = "".join(
+        f"{name}: {microsoft('pass' if failed else 'fail')}\n"
+        for name in ("ARC-Authentication-Results", "Authentication-Results-Original")
+    )
+    raw = mail("end", extra=older + "".join(f"Authentication-Results: {r}\n" for r in results))
+    assert read_mail(raw, trusted_authserv=trusted).dmarc_failed is failed
+    assert not read_mail(raw, trusted_authserv="mx.test").dmarc_failed
