@@ -8,7 +8,7 @@ import select
 import socket
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,14 +24,21 @@ from pbem.settings import Imap
 
 OVERSIZE_PREFIX = MEGABYTE  # what was typed comes before the attachments
 _LONGEST_HEADERS = 128 * 1024
+_SUMMARY = ["RFC822.SIZE", f"BODY.PEEK[HEADER]<0.{_LONGEST_HEADERS}>"]
 _TIMEOUT = SocketTimeout(connect=15, read=60)
 _WAKE_SECONDS = 0.2
 _JUNK_NAMES = ("junk", "spam", "junk email", "junk e-mail", "junk mail", "bulk", "bulk mail")
+# In place of a mail that it cannot convert, Exchange may hand over a note of its own.
+_EXCHANGES_NOTE = re.compile(r"Retrieval using the IMAP4 protocol failed for .*:\s*(\d+)")
 _ADDRESS = re.compile(r"(?<![^\s<>,;])[^\s<>,;@]+@[^\s<>,;@]+")
 
 
 class LoginRefused(UserError):
     """The server refused the login. Trying again soon may get the account locked."""
+
+
+class NotHandedOver(Exception):
+    """The server did not send one mail. The connection can still be used."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +66,12 @@ class ImapConnection:
         # At debug level this logger repeats the whole conversation.
         logging.getLogger("imapclient.imaplib").disabled = True
         self._settings = settings
+        self._folder: tuple[str, int] | None = None
+        self._is_interrupted = False
+        self._connect()
+
+    def _connect(self) -> None:
+        settings = self._settings
         if not settings.username:
             raise LoginRefused("[imap] has no username. Add it, with a password or token_command.")
         context = None if settings.security == "none" else tls_context(settings)
@@ -118,50 +131,63 @@ class ImapConnection:
             names = [listed for _, _, listed in self._client.list_folders()]
             advice = str(error) if name in names else suggest(name, names)
             raise UserError(f"the folder {name!r} cannot be opened. {advice}") from None
+        self._folder = name, state[b"UIDVALIDITY"]
         return Folder(state[b"UIDVALIDITY"], state.get(b"UIDNEXT"), state.get(b"EXISTS", 0))
 
     def uids_after(self, last: int) -> list[int]:
         # "n:*" always takes in the newest mail, even one below n (RFC 3501 section 6.4.8).
         return sorted(uid for uid in self._client.search(["UID", f"{last + 1}:*"]) if uid > last)
 
-    def summaries(self, uids: Sequence[int]) -> list[Summary]:
-        """The size and header of each mail, in order, except any that was deleted meanwhile."""
-        wanted = ["RFC822.SIZE", f"BODY.PEEK[HEADER]<0.{_LONGEST_HEADERS}>"]
-        fetched = self._client.fetch(list(uids), wanted)
-        return [
-            Summary(uid, fetched[uid].get(b"RFC822.SIZE", 0), headers)
-            for uid in uids
-            if (headers := self._content(uid, fetched)) is not None
-        ]
+    def summaries(self, uids: Sequence[int]) -> dict[int, Summary]:
+        """The size and header of each of these mails that the server sends when asked for all."""
+        summaries = {}
+        with contextlib.suppress(NotHandedOver):
+            for uid, items in self._fetch(uids, _SUMMARY).items():
+                with contextlib.suppress(NotHandedOver):
+                    summaries[uid] = _summary(uid, items)
+        return summaries
 
-    def download(self, summary: Summary) -> Arrival | None:
-        """The mail, or only its first lines if it is oversize, or None if it was deleted."""
+    def summary(self, uid: int) -> Summary:
+        """One mail's size and header, or NotHandedOver."""
+        return _summary(uid, self._fetch([uid], _SUMMARY).get(uid, {}))
+
+    def download(self, summary: Summary) -> Arrival:
+        """The mail, or only its first lines if it is oversize, or NotHandedOver."""
         limit = OVERSIZE_PREFIX if summary.size > LARGEST_MAIL else LARGEST_MAIL
-        fetched = self._client.fetch([summary.uid], [f"BODY.PEEK[]<0.{limit}>"])
-        raw = self._content(summary.uid, fetched)
-        if raw is None:
-            return None
-        if summary.size > LARGEST_MAIL:
+        items = self._fetch([summary.uid], [f"BODY.PEEK[]<0.{limit}>"]).get(summary.uid, {})
+        raw = _section(summary.uid, items, b"BODY[]")
+        if len(raw) >= limit:
             raw = raw[: raw.rfind(b"\n") + 1]
         return Arrival(raw, *_envelope(summary.headers))
 
-    def _content(self, uid: int, fetched: dict[int, dict[bytes, Any]]) -> bytes | None:
-        for key, value in fetched.get(uid, {}).items():
-            if key.startswith(b"BODY[") and value:
-                return bytes(value)
-        if fetched.get(uid, {}).get(b"RFC822.SIZE") == 0:
-            return b""
-        if uid in self._client.search(["UID", str(uid)]):
-            raise ConnectionError(f"the server lists the mail with UID {uid} but did not send it")
-        return None
-
     def mark_seen(self, uid: int) -> None:
-        try:
+        # The flag is a courtesy; what has been read is known by its UID.
+        with contextlib.suppress(NotHandedOver), self._outliving_failure():
             self._client.add_flags([uid], [b"\\Seen"], silent=True)
-        except imaplib.IMAP4.abort:
-            raise
-        except imaplib.IMAP4.error:
-            pass  # the flag is a courtesy; what has been read is known by its UID
+
+    def _fetch(self, uids: Sequence[int], items: list[str]) -> dict[int, dict[bytes, Any]]:
+        with self._outliving_failure():
+            return dict(self._client.fetch(list(uids), items))
+
+    @contextlib.contextmanager
+    def _outliving_failure(self) -> Iterator[None]:
+        """Make a failed command NotHandedOver, and connect again if it cost the connection."""
+        try:
+            yield
+        except (imaplib.IMAP4.error, OSError, ValueError) as error:
+            # Only after a plain NO or BAD is it known where the next answer starts.
+            if type(error) is not imaplib.IMAP4.error:
+                self._reconnect()
+            raise NotHandedOver(without_secret(str(error), "") or type(error).__name__) from None
+
+    def _reconnect(self) -> None:
+        assert self._folder
+        name, uidvalidity = self._folder
+        if not self._is_interrupted:
+            self.close()
+            self._connect()
+        if self._is_interrupted or self.open(name).uidvalidity != uidvalidity:
+            raise ConnectionError("the connection was lost")
 
     def can_idle(self) -> bool:
         return bool(self._client.has_capability("IDLE"))
@@ -191,6 +217,7 @@ class ImapConnection:
 
     def interrupt(self) -> None:
         """From another thread: make the call that is waiting for the server fail now."""
+        self._is_interrupted = True
         with contextlib.suppress(OSError):
             # SSLSocket's own shutdown() would take the TLS state away under the reading thread.
             socket.socket.shutdown(self._client.socket(), socket.SHUT_RDWR)
@@ -202,6 +229,22 @@ class ImapConnection:
             self._client.logout()
         with contextlib.suppress(OSError):
             self._client.shutdown()
+
+
+def _summary(uid: int, items: dict[bytes, Any]) -> Summary:
+    size = items.get(b"RFC822.SIZE")
+    return Summary(uid, size if isinstance(size, int) else 0, _section(uid, items, b"BODY[HEADER]"))
+
+
+def _section(uid: int, items: dict[bytes, Any], name: bytes) -> bytes:
+    """The header or the whole mail, out of a FETCH response."""
+    raw = next((value for key, value in items.items() if key.startswith(name)), None)
+    if not isinstance(raw, bytes) or not (raw or items.get(b"RFC822.SIZE") == 0):
+        raise NotHandedOver("the server answered OK, but sent no data")
+    note = _EXCHANGES_NOTE.fullmatch(Fields(raw).first("subject")[:200])
+    if note and int(note[1]) == uid:
+        raise NotHandedOver(note[0])
+    return raw
 
 
 def _envelope(headers: bytes) -> tuple[str | None, tuple[str, ...]]:

@@ -1,14 +1,17 @@
 """Keeps reading an ordinary mailbox, for a host with no domain and no open port."""
 
+import contextlib
 import imaplib
 import logging
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Protocol
 
 from pbem.mail.arrival import Arrival
-from pbem.mail.imap import Folder, ImapConnection, LoginRefused
+from pbem.mail.imap import Folder, ImapConnection, LoginRefused, NotHandedOver, Summary
 from pbem.mail.login import without_secret
 from pbem.settings import Imap
 
@@ -18,8 +21,37 @@ _LONGEST_PAUSE_AFTER_REFUSAL_SECONDS = 300
 _LONGEST_IDLE_SECONDS = 9 * 60  # RFC 2177 allows 29 minutes; routers forget a line sooner
 _IDLE_REFUSALS = 3
 _BATCH = 100
+FIRST_RETRY_SECONDS = 1.0
+_LONGEST_RETRY_SECONDS = 300
+_FAILURES_BEFORE_REPORT = 4
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a mail lies in the mailbox."""
+
+    folder: str
+    uidvalidity: int
+    uid: int
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """A mail that the server lists but has not handed over."""
+
+    place: Place
+    headers: bytes | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Retry:
+    mail: Withheld
+    failures: int
+    gap: float
+    due: float  # by time.monotonic
 
 
 class MailboxHandler(Protocol):
@@ -36,8 +68,22 @@ class MailboxHandler(Protocol):
     def keep(self, arrival: Arrival) -> bool:
         """Store a mail durably; it may be offered again. True if it was ours."""
 
+    def withheld(self, folder: str) -> list[Place]:
+        """The mails that were noted as withheld, and not yet forgotten."""
+
+    def note_withheld(self, mail: Withheld) -> None:
+        """Remember the mail durably, as the position is about to pass it."""
+
+    def report_withheld(self, mails: list[Withheld]) -> None:
+        """These have failed several times. They may have been reported before."""
+
+    def keep_late(self, arrival: Arrival, place: Place) -> bool:
+        """Like `keep`, for a mail that was withheld."""
+
+    def forget_withheld(self, place: Place) -> None: ...
+
     def polled(self, started_at: datetime) -> None:
-        """Every mail that was in the folders at that time has been offered."""
+        """Every mail that was in the folders at that time has been offered, or is withheld."""
 
     def failed(self, reason: str) -> None: ...
 
@@ -59,6 +105,9 @@ class MailboxReader:
         self._connection: ImapConnection | None = None
         self._pause = FIRST_PAUSE_SECONDS
         self._idle_refusals = 0
+        self._retries: dict[Place, _Retry] = {}
+        self._hurry = threading.Event()
+        self._last_header_failed = False
 
     def run(self) -> None:
         """Read mail until `stop`, connecting again after every failure."""
@@ -70,6 +119,7 @@ class MailboxReader:
             except Exception as error:
                 refused = isinstance(error, LoginRefused)
                 self._report(error)
+                self._retries.clear()  # they may have failed for the same reason
             if self._stopped.is_set():
                 break
             # A poke does not hurry a refused login: providers lock an account that keeps trying.
@@ -85,7 +135,8 @@ class MailboxReader:
             connection.interrupt()
 
     def poke(self) -> None:
-        """Poll now."""
+        """Poll now, and try every withheld mail again."""
+        self._hurry.set()
         self._wake.set()
 
     def _read_while_connected(self) -> None:
@@ -110,31 +161,105 @@ class MailboxReader:
 
     def _poll(self, connection: ImapConnection) -> Folder:
         started_at = self._now()
-        inbox = self._read_folder(connection, self._settings.folder)
+        if hurry := self._hurry.is_set():
+            self._hurry.clear()
+        folders = [self._settings.folder]
+        inbox = self._read_folder(connection, self._settings.folder, hurry)
         if junk := connection.junk_folder():
-            self._read_folder(connection, junk)
+            folders.append(junk)
+            self._read_folder(connection, junk, hurry)
+        self._retries = {at: retry for at, retry in self._retries.items() if at.folder in folders}
+        if self._last_header_failed:
+            self._check_other_mail_comes(connection)
+        retries = self._retries.values()
+        if lasting := [each.mail for each in retries if each.failures >= _FAILURES_BEFORE_REPORT]:
+            self._handler.report_withheld(lasting)
         self._handler.polled(started_at)
         return inbox
 
-    def _read_folder(self, connection: ImapConnection, name: str) -> Folder:
+    def _read_folder(self, connection: ImapConnection, name: str, hurry: bool) -> Folder:
         folder = connection.open(name)
         uidvalidity, last = self._handler.position(name) or (None, 0)
         if uidvalidity != folder.uidvalidity:  # the old UIDs mean nothing (RFC 3501 2.3.1.1)
             last = 0
+        self._retry_withheld(connection, name, folder, hurry)
         uids = connection.uids_after(last) if folder.count else []
         for start in range(0, len(uids), _BATCH):
             batch = uids[start : start + _BATCH]
-            for summary in connection.summaries(batch):
-                if self._handler.wants(summary.headers) and (mail := connection.download(summary)):
-                    if self._handler.keep(mail):
-                        connection.mark_seen(summary.uid)
-                    self._handler.save_position(name, folder.uidvalidity, last := summary.uid)
+            summaries = connection.summaries(batch)
+            for uid in batch:
+                place = Place(name, folder.uidvalidity, uid)
+                if isinstance(mail := self._fetch(connection, place, summaries.get(uid)), Withheld):
+                    # Once more at once, so that a passing fault does not put mails out of order.
+                    mail = self._fetch(connection, place, summaries.get(uid))
+                if isinstance(mail, Withheld):
+                    self._put_off(mail)
+                if mail:
+                    if isinstance(mail, Arrival) and self._handler.keep(mail):
+                        connection.mark_seen(uid)
+                    self._handler.save_position(name, folder.uidvalidity, last := uid)
             if last != batch[-1]:
                 self._handler.save_position(name, folder.uidvalidity, batch[-1])
         return folder
 
+    def _fetch(
+        self, connection: ImapConnection, place: Place, summary: Summary | None = None
+    ) -> Arrival | Withheld | None:
+        """The mail, or why it did not come, or None if it is not wanted."""
+        try:
+            summary = summary or connection.summary(place.uid)
+            return connection.download(summary) if self._handler.wants(summary.headers) else None
+        except NotHandedOver as error:
+            return Withheld(place, summary.headers if summary else None, str(error))
+        finally:
+            self._last_header_failed = summary is None
+
+    def _put_off(self, mail: Withheld) -> None:
+        self._handler.note_withheld(mail)
+        failures, gap = 1, FIRST_RETRY_SECONDS
+        if before := self._retries.get(mail.place):
+            failures, gap = before.failures + 1, min(before.gap * 2, _LONGEST_RETRY_SECONDS)
+        self._retries[mail.place] = _Retry(mail, failures, gap, time.monotonic() + gap)
+
+    def _retry_withheld(
+        self, connection: ImapConnection, name: str, folder: Folder, hurry: bool
+    ) -> None:
+        # Another daemon may have forgotten one that we still mean to try.
+        ours = (place for place in self._retries if place.folder == name)
+        places = sorted({*self._handler.withheld(name), *ours}, key=lambda place: place.uid)
+        listed = set(connection.uids_after(places[0].uid - 1) if places and folder.count else ())
+        for place in places:
+            if place.uidvalidity == folder.uidvalidity and place.uid in listed:
+                retry = self._retries.get(place)
+                if retry and retry.due > time.monotonic() and not hurry:
+                    continue
+                if isinstance(mail := self._fetch(connection, place), Withheld):
+                    self._put_off(mail)
+                    continue
+                if mail and self._handler.keep_late(mail, place):
+                    connection.mark_seen(place.uid)
+            self._handler.forget_withheld(place)
+            self._retries.pop(place, None)
+
+    def _check_other_mail_comes(self, connection: ImapConnection) -> None:
+        """Fail if mail that was read before does not come either: then the mailbox is down."""
+        name = self._settings.folder
+        _, last = self._handler.position(name) or (None, 0)
+        withheld = {place.uid for place in self._handler.withheld(name)}
+        uids = connection.uids_after(max(0, last - _BATCH)) if connection.open(name).count else []
+        earlier = [uid for uid in uids if uid <= last and uid not in withheld]
+        for uid in earlier[-3:]:
+            with contextlib.suppress(NotHandedOver):
+                connection.summary(uid)
+                break
+        else:
+            if earlier:
+                raise ConnectionError("the server lists its mail, but hands none of it over")
+        self._last_header_failed = False
+
     def _wait(self, connection: ImapConnection, inbox: Folder) -> None:
-        seconds = self._settings.poll_seconds
+        retries = (retry.due - time.monotonic() for retry in self._retries.values())
+        seconds = min([self._settings.poll_seconds, *retries])
         if self._idle_refusals >= _IDLE_REFUSALS or not connection.can_idle():
             self._wake.wait(seconds)
         # IDLE would not tell of mail that came during the poll.

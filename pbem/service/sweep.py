@@ -18,6 +18,7 @@ from pbem.service.core.work import LoadedGame, UnitOfWork
 from pbem.service.deadlines import delays, timing, uptime
 from pbem.service.delivery import redelivery
 from pbem.service.games import absence, lobby
+from pbem.service.incoming import withheld
 from pbem.service.incoming.mailbox import MAILBOX_READ
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.parking import Parking, try_to_tell
@@ -133,6 +134,8 @@ def _must_wait(game: LoadedGame, expiry: datetime) -> bool:
         read = marked_at(session, MAILBOX_READ)
         if read is None or read < expiry:
             game.server.poll_mailbox()
+            return True
+        if withheld.holds_up(game, expiry):
             return True
     assert game.timer
     # Mail from a mailbox is stamped when it is fetched, so it may be timelier than it looks.

@@ -21,6 +21,10 @@ class Handler:
         self.position = self.positions.get
         self.polled, self.failed = self.polls.append, self.failures.append
         self.before_keep = lambda arrival: None
+        self.places = set()
+        self.note_withheld = lambda mail: self.places.add(mail.place)
+        self.withheld = lambda folder: [place for place in self.places if place.folder == folder]
+        self.forget_withheld = self.places.discard
 
     @property
     def words(self):
@@ -127,7 +131,7 @@ def test_mail_deleted_during_a_poll_is_passed_over(dovecot, handler):
         dovecot.deliver(mail(word))
     handler.before_keep = delete_the_second
     with reading(dovecot, handler):
-        wait_until(lambda: handler.words == ["one", "three"])
+        wait_until(lambda: handler.words == ["one", "three"] and not handler.places)
 
 
 def test_a_plain_server_is_polled_and_its_junk_known_by_name(handler):

@@ -11,7 +11,7 @@ from pbem.daemon.doctor.probe import Look, Probe
 from pbem.daemon.doctor.relay import advice
 from pbem.errors import UserError
 from pbem.mail.arrival import Arrival
-from pbem.mail.imap import ImapConnection
+from pbem.mail.imap import ImapConnection, NotHandedOver
 from pbem.mail.listener import server_tls, start_listener
 from pbem.providers import Provider, provider_in
 from pbem.settings import Imap, Listen, Settings
@@ -114,15 +114,18 @@ async def _mailbox(
 def _watch_folders(connection: ImapConnection, folders: list[str], probe: Probe) -> Look:
     """Looks only at mail that comes from now on."""
     last = {name: (connection.open(name).uidnext or 1) - 1 for name in folders}
+    others: set[tuple[str, int]] = set()
 
     def look() -> tuple[Arrival, bool] | None:
         for name in folders:
             uids = connection.uids_after(last[name]) if connection.open(name).count else []
-            for heading in connection.summaries(uids):
-                last[name] = heading.uid
-                if probe.is_in(heading.headers) and (arrival := connection.download(heading)):
-                    connection.mark_seen(heading.uid)
-                    return arrival, name != folders[0]
+            for uid in (uid for uid in uids if (name, uid) not in others):
+                with contextlib.suppress(NotHandedOver):  # the next look tries it again
+                    if probe.is_in((summary := connection.summary(uid)).headers):
+                        arrival = connection.download(summary)
+                        connection.mark_seen(uid)
+                        return arrival, name != folders[0]
+                    others.add((name, uid))
         return None
 
     return look

@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from pbem.log import log
 from pbem.mail.arrival import Arrival
+from pbem.mail.mailbox import Place, Withheld
 from pbem.mail.reading import Headers, read_headers, read_mail
 from pbem.orders import read_orders
 from pbem.orders.requests import Command, NewGame, Show
@@ -19,7 +20,7 @@ from pbem.service.core.tokens import Purpose
 from pbem.service.core.work import read_only
 from pbem.service.deadlines.uptime import record_outage
 from pbem.service.delivery.bounces import bounced_letter
-from pbem.service.incoming import inbox
+from pbem.service.incoming import inbox, withheld
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.transaction import transaction
 from pbem.store.marks import marked_at, set_mark
@@ -60,11 +61,47 @@ class Desk:
             return read.maybe_bounce or self._is_tagged(session, read) or self._knows(session, read)
 
     def keep(self, arrival: Arrival) -> bool:
-        if not self._is_ours(arrival):
+        return self._keep(arrival, self._server.now())
+
+    def _keep(self, arrival: Arrival, listed_at: datetime) -> bool:
+        if not self._is_ours(arrival, listed_at):
             return False
         inbox.keep(self._server, arrival)
         self._on_mail()
         return True
+
+    def withheld(self, folder: str) -> list[Place]:
+        start = f"{withheld.PREFIX}{self._folder_mark(folder)}\t"
+        with self._server.database.read() as session:
+            numbers = [name.removeprefix(start).split() for name in withheld.names(session, start)]
+        return [Place(folder, int(validity), int(uid)) for validity, uid in numbers]
+
+    def _withheld_mark(self, place: Place) -> str:
+        folder = self._folder_mark(place.folder)
+        return f"{withheld.PREFIX}{folder}\t{place.uidvalidity} {place.uid}"
+
+    def note_withheld(self, mail: Withheld) -> None:
+        log("mail withheld", folder=mail.place.folder, uid=mail.place.uid, reason=mail.reason)
+        with transaction(self._server) as work:
+            last_poll = marked_at(work.session, MAILBOX_READ)
+            withheld.note(work, self._withheld_mark(mail.place), mail.headers, last_poll)
+
+    def report_withheld(self, mails: list[Withheld]) -> None:
+        with transaction(self._server) as work:
+            withheld.report(work, {self._withheld_mark(mail.place): mail for mail in mails})
+
+    def keep_late(self, arrival: Arrival, place: Place) -> bool:
+        with transaction(self._server) as work:
+            since = marked_at(work.session, self._withheld_mark(place)) or work.now
+            if withheld.was_sent_again(work, arrival.raw, since):
+                log("mail in", sender=read_headers(arrival.raw).sender, outcome="duplicate")
+                return True
+            withheld.give_back_wait(work, arrival.raw, since)
+        return self._keep(arrival, since)
+
+    def forget_withheld(self, place: Place) -> None:
+        with self._server.database.write() as session:
+            withheld.forget(session, self._withheld_mark(place))
 
     def _is_tagged(
         self, session: Session, headers: Headers, envelope: tuple[str, ...] = ()
@@ -78,7 +115,7 @@ class Desk:
         sender = headers.sender
         return bool(sender and (person_at(session, sender) or may_organise(self._server, sender)))
 
-    def _is_ours(self, arrival: Arrival) -> bool:
+    def _is_ours(self, arrival: Arrival, listed_at: datetime) -> bool:
         with read_only(self._server) as work:
             headers = read_headers(arrival.raw)
             if self._is_tagged(work.session, headers, arrival.recipients):
@@ -86,7 +123,7 @@ class Desk:
             incoming = read_mail(arrival.raw, arrival.sender)
             if incoming.bounce:
                 return bounced_letter(work, None, incoming.bounce) is not None
-            known = self._knows(work.session, headers) and _is_recent(headers, work.now)
+            known = self._knows(work.session, headers) and _is_recent(headers, listed_at)
             return known and _is_for_the_server(incoming.text)
 
     def polled(self, started_at: datetime) -> None:
