@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
-from pbem.addresses import clean_address
+from pbem.addresses import ascii_domain, clean_address
 from pbem.errors import UserError
 from pbem.files import Section, read_text, read_toml, validate
 
 Address = Annotated[str, AfterValidator(clean_address)]
+Domain = Annotated[str, AfterValidator(ascii_domain)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Security = Literal["starttls", "tls", "none"]
 # A token and its label take 44 of the 64 characters that RFC 5321 allows before the @.
@@ -21,7 +22,7 @@ LONGEST_LOCAL_PART = 20
 class Account(Section):
     """Another server that we log in to."""
 
-    host: str
+    host: Domain
     username: str | None = None
     password: SecretStr | None = None
     password_file: Path | None = None
@@ -81,7 +82,7 @@ class Listen(Section):
 class Dkim(Section):
     key_file: Path
     selector: str = Field(default="pbem", pattern=r"^[A-Za-z0-9._-]+$")
-    domain: str | None = None
+    domain: Domain | None = None
 
 
 class Monitor(Section):
@@ -126,6 +127,8 @@ class Settings(Section):
     def _parts_agree(self) -> Self:
         if self.listen and self.imap:
             raise ValueError("there is both a [listen] and an [imap] table. Remove one.")
+        if not self.address.isascii():
+            raise ValueError("address: use only ASCII before the @, or many players cannot reply.")
         if self.plus_addressing and not has_room_for_token(self.address):
             raise ValueError(
                 f"address: the part before the @ has a + or over {LONGEST_LOCAL_PART} characters, "

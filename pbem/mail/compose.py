@@ -49,11 +49,13 @@ def encode_headers(headers: Sequence[tuple[str, str]]) -> bytes:
         if free_text and _needs_encoding(value):
             words = list(_encoded_words(value))
         else:
-            # Addresses and ids cannot be encoded. What cannot stand in them is left out.
-            words = value.encode("ascii", "ignore").decode().split()
-            words = [word for word in words if len(word) <= _LONGEST_WORD]
+            # Addresses and ids cannot be encoded. What cannot stand in them is left out. A
+            # recipient that is not ASCII goes by SMTPUTF8, which lets it stand (RFC 6532).
+            charset = "utf-8" if name.lower() == "to" else "ascii"
+            words = value.encode(charset, "ignore").decode().split()
+            words = [word for word in words if len(word.encode()) <= _LONGEST_WORD]
         lines.append(_fold(name, words))
-    return "".join(lines).encode("ascii")
+    return "".join(lines).encode()
 
 
 def format_address(name: str, address: str) -> str:

@@ -17,7 +17,8 @@ __all__ = ["Outcome", "RelayConnection", "Verdict"]
 
 _QUIT_SECONDS = 1
 _LEADING_DOT = re.compile(rb"\n\.")
-_SENDABLE = re.compile(r"[!-;=?-~]*")  # printable ASCII without spaces or angle brackets
+_SENDABLE = re.compile(r"[^\s<>\0-\x1f\x7f-\x9f\ud800-\udfff]*")
+_NO_UTF8 = "it lacks SMTPUTF8, which this address needs. Change the address, or the relay."
 _PLUS_PART = re.compile(r"\+[^\s@+]{16,}@")
 
 
@@ -124,7 +125,10 @@ class RelayConnection:
         client = self._client
         if client is None or not client.is_connected:
             client = await self._connect()
-        await self._command(client, "MAIL", f"MAIL FROM:<{sender}>", 250)
+        utf8 = "" if (sender + recipient).isascii() else " BODY=8BITMIME SMTPUTF8"  # RFC 6531
+        if utf8 and not client.supports_extension("smtputf8"):
+            return Verdict(Outcome.POLICY, _NO_UTF8, permanent=True)
+        await self._command(client, "MAIL", f"MAIL FROM:<{sender}>{utf8}", 250)
         await self._command(client, "RCPT", f"RCPT TO:<{recipient}>", 250, 251)
         if message is None:
             await client.rset()
@@ -141,7 +145,7 @@ class RelayConnection:
 
     async def _command(self, client: SMTP, stage: Stage, line: str, *good: int) -> None:
         self._stage = stage
-        reply = await client.execute_command(line.encode("ascii"))
+        reply = await client.execute_command(line.encode())
         if reply.code not in good:
             raise SMTPResponseException(reply.code, reply.message)
 

@@ -37,6 +37,7 @@ class Sink:
         self.certificates = certificates
         self.login = login
         self.hook = hook
+        self.smtputf8 = False
         self.messages = []
         self.connections = 0
         self.logins = []
@@ -118,6 +119,7 @@ class Sink:
         connection = _Connection(
             self,
             hostname="sink.test",
+            enable_SMTPUTF8=self.smtputf8,
             loop=self._loop,
             tls_context=self._tls if self.security == "starttls" else None,
             auth_require_tls=self.security == "starttls",
@@ -152,6 +154,8 @@ class Sink:
     async def handle_RCPT(self, server, session, envelope, address, options):
         if refusal := await self._misbehave(server, "RCPT", address):
             return refusal
+        if not (address.isascii() or envelope.smtp_utf8):
+            return "553 5.6.7 This address needs SMTPUTF8"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 

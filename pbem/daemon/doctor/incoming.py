@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 
+from pbem.addresses import comparable
 from pbem.daemon.doctor.database import watching_inbox
 from pbem.daemon.doctor.finding import FAILED, OK, WARNING, Finding
 from pbem.daemon.doctor.probe import Look, Probe
@@ -42,7 +43,7 @@ async def _listener(settings: Settings, listen: Listen, probe: Probe) -> AsyncIt
         arrivals.append(arrival)
 
     def accepts(address: str) -> bool:
-        return address.lower().endswith(f"@{settings.domain}")
+        return comparable(address).endswith(f"@{settings.domain}")
 
     greeting = await _greeting(listen)
     async with contextlib.AsyncExitStack() as stack:

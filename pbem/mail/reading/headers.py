@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pbem.addresses import clean_address
+from pbem.addresses import clean_address, comparable
 from pbem.mail.reading.automatic import may_be_bounce
 from pbem.mail.reading.fields import Fields, decode_words, without_comments
 
@@ -54,7 +54,7 @@ def headers_from(fields: Fields) -> Headers:
 
 
 def addresses_in(values: list[str]) -> tuple[str, ...]:
-    found = (address.lower() for value in values for _, address in _mailboxes(value))
+    found = (comparable(address) for value in values for _, address in _mailboxes(value))
     return tuple(dict.fromkeys(address for address in found if "@" in address))
 
 
@@ -108,6 +108,6 @@ def _ids(values: list[str]) -> tuple[str, ...]:
 def _return_path(fields: Fields) -> str | None:
     if "return-path" not in fields:
         return None
-    path = without_comments(fields.first("return-path")).strip("<> \t").lower()
+    path = comparable(without_comments(fields.first("return-path")).strip("<> \t"))
     # Some delivery agents write the null sender under this name.
     return "" if path == "mailer-daemon" else path

@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, update
 from sqlmodel import Session, col, select
 
-from pbem.addresses import clean_address
+from pbem.addresses import clean_address, comparable
 from pbem.errors import Invalid
 from pbem.resources import WORDS
 from pbem.service.core.server import Server
@@ -88,7 +88,7 @@ def live_seats(session: Session, person: Person) -> Sequence[tuple[Seat, Game]]:
 
 
 def may_organise(server: Server, address: str) -> bool:
-    allowed = {entry.lower().lstrip("*@") for entry in server.settings.organisers}
+    allowed = {comparable(entry.lstrip("*@")) for entry in server.settings.organisers}
     return address in allowed or address.rpartition("@")[2] in allowed
 
 

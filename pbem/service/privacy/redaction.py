@@ -9,6 +9,7 @@ from email import policy
 from email.message import Message
 from typing import Any
 
+from pbem.addresses import with_unicode_domain
 from pbem.mail.compose import encode_body, encode_headers, encode_part
 from pbem.resources import WORDS
 from pbem.store.tables import Part
@@ -26,7 +27,8 @@ class Redactor:
     def __init__(self, addresses: Iterable[str], names: Iterable[str], said: Iterable[str]) -> None:
         words = (re.findall(r"\w+", line) for text in said for line in text.splitlines())
         phrases = {gap.join(line) for line in words if len(line) >= _FEWEST_WORDS for gap in _GAPS}
-        mailboxes = {rf"(?<![\w.+-])(?i:{re.escape(a)})(?![\w-]|\.\w)" for a in addresses}
+        spelt = {form for address in addresses for form in (address, with_unicode_domain(address))}
+        mailboxes = {rf"(?<![\w.+-])(?i:{re.escape(a)})(?![\w-]|\.\w)" for a in spelt}
         forms = {form for name in names for form in _forms_of(name)}
         called = {rf"(?<![\w<@])(?<!</){_spaced(form)}(?![\w@])" for form in forms}
         longest_first = sorted(phrases | mailboxes | called, key=len, reverse=True)
@@ -47,7 +49,7 @@ class Redactor:
         try:
             parts = list(email.message_from_bytes(raw).walk())
             texts = [_text_of(part) for part in parts if part.get_content_maintype() == "text"]
-            texts += [_header(value) for part in parts for value in part.values()]
+            texts += [_header(value) for part in parts for _, value in part.raw_items()]
         except (LookupError, ValueError, RecursionError, email.errors.MessageError):
             return True
         return any(self._loose.search(text) for text in texts)
@@ -56,7 +58,7 @@ class Redactor:
         """Redact one of our own letters, or a file that it carries. A picture stays as it is."""
         message = email.message_from_bytes(part.data)
         if part.headers:
-            headers = email.message_from_bytes(part.headers).items()
+            headers = email.message_from_string(part.headers.decode()).items()
             part.headers = encode_headers(
                 [
                     (name, self._exact.sub(ERASED, _header(value)))

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, false, or_
 from sqlmodel import Session, col, select
 
+from pbem.addresses import comparable
 from pbem.errors import HostError, phrase
 from pbem.letters.content import PUBLIC_BODY, PUBLIC_SUBJECT
 from pbem.log import without_tokens
@@ -97,7 +98,7 @@ class MailLog:
             games = games.where(Game.id == game.id)
         if wanted.player:
             people = self._people(wanted.player, game)
-            addresses = [wanted.player.strip().lower(), *addresses_of(self.session, people)]
+            addresses = [comparable(wanted.player.strip()), *addresses_of(self.session, people)]
             theirs = or_(col(Mail.person_id).in_(people), col(Mail.sender).in_(addresses))
             mails, letters = mails.where(theirs), letters.where(col(Letter.person_id).in_(people))
             games = games.where(false())
@@ -126,9 +127,10 @@ class MailLog:
         return col(Mail.game_id).is_(None) & col(Mail.sender).in_(addresses)
 
     def _people(self, player: str, game: Game | None) -> list[int]:
+        if "@" in player:
+            theirs = Alias.address == comparable(player.strip())
+            return list(self.session.exec(select(Alias.person_id).where(theirs)))
         wanted = " ".join(player.split()).casefold()
-        if "@" in wanted:
-            return list(self.session.exec(select(Alias.person_id).where(Alias.address == wanted)))
         if game:
             return [self._game(game.id).seat_named(player).person_id or 0]
         named = [
