@@ -1,5 +1,6 @@
-"""A real Postfix on loopback, set up with the snippet in deploy/postfix."""
+"""A real Postfix on loopback, set up by the script in deploy/postfix."""
 
+import os
 import shutil
 import smtplib
 import subprocess
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from tests.support.programs import free_port, is_listening, open_folder, require_program, wait_until
 
-SNIPPET = Path(__file__).parents[2] / "deploy" / "postfix" / "main.cf"
+CONFIGURE = Path(__file__).parents[2] / "deploy" / "postfix" / "configure.sh"
 MAIN = """\
 compatibility_level = 3.6
 queue_directory = {folder}/queue
@@ -51,11 +52,21 @@ postlog unix-dgram n - n - 1 postlogd
 """
 
 
+def configure(folder, *arguments):
+    """Run the script on the Postfix settings in this folder."""
+    path = f"{Path(require_program('postfix')).parent}:{os.environ['PATH']}"
+    os.utime(folder / "main.cf", (0, 0))  # or postconf waits for it to settle
+    environment = {"MAIL_CONFIG": str(folder), "PATH": path}
+    done = subprocess.run([CONFIGURE, *arguments], env=environment, capture_output=True, text=True)
+    os.utime(folder / "main.cf", (0, 0))
+    return done
+
+
 class Postfix:
     """Use it in a `with`. It takes SMTP on `port`, from players and from pbem alike.
 
     Mail for `address` and its plus-addresses goes by LMTP to `lmtp_port`, and mail for
-    `players_domain` by SMTP to `sink_port`.
+    `players_domain` by SMTP to `sink_port`. `settings` are what the host had in main.cf before.
     """
 
     def __init__(
@@ -68,25 +79,20 @@ class Postfix:
     ):
         self._program = require_program("postfix")
         self.port = free_port()
-        self._snippet = (
-            SNIPPET.read_text()
-            .replace("risk@games.example.org", address)
-            .replace("games.example.org", address.partition("@")[2])
-            .replace(":8025", f":{lmtp_port}")
-            .replace(
-                "transport_maps = ",
-                f"transport_maps = inline:{{ {players_domain}=smtp:[127.0.0.1]:{sink_port} }} ",
-            )
-        ) + f"{settings}\n"
+        self._arguments = address, str(lmtp_port)
+        route = f"{players_domain}=smtp:[127.0.0.1]:{sink_port}"
+        self._settings = f"transport_maps = inline:{{ {route} }}\n{settings}\n"
 
     def __enter__(self):
         self.folder = open_folder("postfix")
         for name in ("etc", "queue", "data"):
             (self.folder / name).mkdir()
         shutil.chown(self.folder / "data", "postfix")
-        (self.folder / "etc/main.cf").write_text(MAIN.format(folder=self.folder) + self._snippet)
+        (self.folder / "etc/main.cf").write_text(MAIN.format(folder=self.folder) + self._settings)
         (self.folder / "etc/master.cf").write_text(MASTER.format(port=self.port))
         try:
+            done = configure(self.folder / "etc", *self._arguments)
+            assert done.returncode == 0, done.stderr
             assert self._run("start") == 0, self.log()
             wait_until(lambda: is_listening(self.port), explain=self.log)
         except BaseException:
