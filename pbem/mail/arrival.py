@@ -13,3 +13,4 @@ class Arrival:
     raw: bytes = field(repr=False)
     sender: str | None  # the envelope's: "" for the null sender of a bounce, None if unknown
     recipients: tuple[str, ...] = field(repr=False)
+    hop: str = field(default="", compare=False)  # for a Received field; "" from a mailbox

@@ -15,6 +15,7 @@ from aiosmtpd.smtp import SMTP, Envelope, Session, TLSSetupException, syntax
 from pbem.errors import UserError
 from pbem.files import MEGABYTE
 from pbem.mail.arrival import LARGEST_MAIL, Arrival
+from pbem.mail.trace import describe_hop
 from pbem.settings import Listen
 
 __all__ = ["Arrival", "Listener", "start_listener"]
@@ -25,6 +26,17 @@ MOST_IN_MEMORY = 4 * LARGEST_MAIL
 _END = b"\r\n.\r\n"
 _DATA_COMMAND = re.compile(rb"^DATA *\r?\n", re.I | re.M)
 _OUR_FAULT = "451 4.3.0 The mail could not be stored just now; please try again"
+_WITHOUT_STATUS = re.compile(r"([245])\d\d[ -](?![245]\.\d+\.\d+ )")
+# The status (RFC 3463) for each reply that aiosmtpd gives without one. The rest get X.0.0.
+_STATUSES = {
+    "454": "4.7.0",
+    "500": "5.5.2",
+    "501": "5.5.4",
+    "502": "5.5.1",
+    "503": "5.5.1",
+    "552": "5.3.4",
+    "555": "5.5.4",
+}
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +69,16 @@ class Listener:
 
     async def handle_EHLO(
         self, server: SMTP, session: Session, envelope: Envelope, name: str, offers: list[str]
-    ) -> list[str]:
+    ) -> list[bytes]:
         session.host_name = name
-        return [offer for offer in offers if not offer.startswith("250-AUTH")]
+        offers[1:1] = ["250-PIPELINING", "250-ENHANCEDSTATUSCODES"]  # RFC 2033 section 5
+        return [offer.encode() for offer in offers if not offer.startswith("250-AUTH")]
+
+    async def handle_HELO(
+        self, server: SMTP, session: Session, envelope: Envelope, name: str
+    ) -> bytes:
+        session.host_name = name
+        return f"250 {server.hostname}".encode()
 
     async def handle_RCPT(
         self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
@@ -111,8 +130,15 @@ class _Smtp(SMTP):
             super().data_received(data[:end])
 
     async def push(self, status: str | bytes) -> None:
+        """Reply. Bytes go as they are, since greetings have no status (RFC 2034 section 3)."""
         self.restart_idle_timer()
-        await super().push(status.encode() if isinstance(status, str) else status)
+        if isinstance(status, str):
+            code = _WITHOUT_STATUS.match(status)
+            if code and not status.startswith(f"220 {self.hostname} "):
+                enhanced = _STATUSES.get(status[:3], f"{code[1]}.0.0")
+                status = f"{code[0]}{enhanced} {status[code.end() :]}"
+            status = status.encode(errors="replace")
+        await super().push(status)
 
     def restart_idle_timer(self) -> None:
         """The timer runs while the connection is open and it is the client's turn."""
@@ -135,6 +161,19 @@ class _Smtp(SMTP):
     def replies_owed(self, recipients: int) -> int:
         return 1
 
+    def hop(self, envelope: Envelope) -> str:
+        """How a mail came, with the protocol named as in RFC 3848 and RFC 6531 section 4.3."""
+        session = self.session
+        assert session and session.peer
+        protocol = "LMTP" if isinstance(self, LMTP) else "SMTP"
+        if envelope.smtp_utf8:
+            protocol = f"UTF8{protocol}"
+        elif protocol == "SMTP" and session.extended_smtp:
+            protocol = "ESMTP"
+        if session.ssl and session.extended_smtp:
+            protocol += "S"
+        return describe_hop(session.host_name or "", session.peer[0], self.hostname, protocol)
+
     @syntax("DATA")
     async def smtp_DATA(self, arg: str) -> None:
         envelope = self.envelope
@@ -143,14 +182,14 @@ class _Smtp(SMTP):
             await self.push("503 5.5.1 Send MAIL and RCPT first")
             return
         self.envelope = Envelope()
-        owed = self.replies_owed(len(envelope.rcpt_tos))
+        owed, hop = self.replies_owed(len(envelope.rcpt_tos)), self.hop(envelope)
         try:
             mail = await self.read_mail()
             if isinstance(mail, str):
                 await self.push("\r\n".join([mail] * owed))
             elif not self.event_handler.closing:
                 sender = "" if envelope.mail_from == "<>" else _storable(envelope.mail_from or "")
-                arrival = Arrival(mail, sender, tuple(dict.fromkeys(envelope.rcpt_tos)))
+                arrival = Arrival(mail, sender, tuple(dict.fromkeys(envelope.rcpt_tos)), hop)
                 self.answering = True
                 self.restart_idle_timer()
                 answer = asyncio.create_task(self.keep_and_answer(arrival, owed))

@@ -72,6 +72,7 @@ class MailOutcome(StrEnum):
     LIST = auto()
     BOUNCE = auto()
     PROBE = auto()
+    POSTMASTER = auto()
     ERASED = auto()
     RELAYED_UNANSWERED = "relayed, unanswered"
     REJECTED_UNANSWERED = "rejected, unanswered"

@@ -252,7 +252,7 @@ class Mail(SQLModel, table=True):
     sender: str | None = None
     message_id: str | None = None
     purpose: str = "reply"
-    """reply, bounce, unsubscribe or probe: which of our addresses it came to."""
+    """reply, bounce, unsubscribe, probe or postmaster: which of our addresses it came to."""
     token: str | None = None
     game_id: int | None = Field(default=None, foreign_key="game.id")
     seat_id: int | None = Field(default=None, foreign_key="seat.id")

@@ -6,7 +6,7 @@ import pytest
 from pbem.mail.relay import RelayConnection
 from pbem.settings import Relay
 from tests.support.listening import Listening
-from tests.support.postfix import Postfix
+from tests.support.postfix import Postfix, configure
 from tests.support.programs import free_port, wait_until
 from tests.support.sink import Sink
 
@@ -18,7 +18,8 @@ BODY = b"\r\n\r\n.dot\r\nend\r\n"
 @pytest.fixture(scope="module")
 def servers():
     lmtp_port = free_port()
-    with Sink() as sink, Postfix(lmtp_port, sink.port) as postfix:
+    larger = "message_size_limit = 37748736"  # as the manual suggests
+    with Sink() as sink, Postfix(lmtp_port, sink.port, settings=larger) as postfix:
         yield postfix, sink, lambda keep=None: Listening(keep, port=lmtp_port, protocol="lmtp")
 
 
@@ -77,3 +78,88 @@ def test_postfix_as_our_relay(servers):
     assert asyncio.run(send()) == ["bad-mailbox", "sent"]
     ((sender, recipient, raw),) = sink.wait_for(list)
     assert (sender, recipient, raw.endswith(BODY)) == (RISK, ADA, True)
+
+
+def test_postmaster_and_utf8_senders_arrive_and_each_recipient_is_answered(servers):
+    postfix, _, listening = servers
+    recipients = [RISK, "PostMaster@example.org"]
+    with listening() as pbem, smtplib.SMTP("127.0.0.1", postfix.port, "players.test") as client:
+        client.sendmail("jörg@players.test", recipients, MAIL, ["SMTPUTF8"])
+        arrival = pbem.arrivals.get(timeout=20)
+        sent = "to=<PostMaster@example.org>, relay=127.0.0.1"
+        wait_until(lambda: sent in postfix.log(), explain=postfix.log)
+    assert (arrival.sender, set(arrival.recipients)) == ("jörg@players.test", set(recipients))
+    assert arrival.hop == "from postfix.test ([127.0.0.1]) by example.org (pbem) with UTF8LMTP"
+
+
+BUSY_HOST = """
+mynetworks = 192.0.2.0/24
+relay_domains = players.test
+virtual_alias_maps = inline:{ info@shop.test=ada@players.test, shop.test=ok }
+"""
+
+
+@pytest.mark.parametrize(
+    ("settings", "unlisted", "with_a_dash"),
+    [
+        ("", 250, 250),
+        (
+            "relay_recipient_maps = inline:{ ada@players.test=ok }\nrecipient_delimiter = -",
+            550,
+            250,
+        ),
+        (
+            "relay_recipient_maps = inline:{ ada@players.test=ok }\nrecipient_delimiter = +",
+            550,
+            550,
+        ),
+    ],
+    ids=["no list", "a list and dashes", "a list and pluses"],
+)
+def test_the_other_domains_of_a_host_are_served_as_before(settings, unlisted, with_a_dash):
+    expected = {
+        ADA: 250,
+        "bob@players.test": unlisted,
+        "ada-shop@players.test": with_a_dash,
+        "info@shop.test": 250,
+        "risk.it+ToKen@games.example.org": 250,
+        "RISK.IT@Games.Example.org": 250,
+        "postmaster@games.example.org": 250,
+        # Refused while the sender is still there, so nothing bounces.
+        "nobody@games.example.org": 550,
+        "riskxit@games.example.org": 550,
+        "risk.it-x@games.example.org": 550,
+        "risk.it@sub.games.example.org": 454,
+        "risk.it@games-example.org": 454,
+    }
+    ours, address = "risk.it+ToKen@games.example.org", "risk.it@games.example.org"
+    with (
+        Sink() as sink,
+        Listening(accepts=ours.__eq__, protocol="lmtp") as pbem,
+        Postfix(pbem.port, sink.port, address, settings=BUSY_HOST + settings) as postfix,
+        smtplib.SMTP("127.0.0.1", postfix.port, "players.test", timeout=30) as client,
+    ):
+        client.ehlo()
+        client.mail("eve@elsewhere.test")
+        assert {to: client.rcpt(to)[0] for to in expected} == expected
+        assert client.esmtp_features["size"] == "10240000"
+        client.rset()
+        client.sendmail("eve@elsewhere.test", ["info@shop.test", ours], MAIL)
+        assert pbem.arrivals.get(timeout=20).recipients == (ours,)
+        assert [message.recipient for message in sink.wait_for(list)] == [ADA]
+
+
+def test_the_script_can_be_run_again_and_refuses_what_would_do_harm(tmp_path):
+    main = tmp_path / "main.cf"
+    main.write_text("myhostname = mx.example.org\nmydestination = $myhostname, example.org\n")
+    (tmp_path / "master.cf").touch()
+    before = main.read_text()
+    assert "is in mydestination" in configure(tmp_path, "risk@MX.example.org").stderr
+    assert "Usage" in configure(tmp_path, "games.example.org").stderr
+    assert main.read_text() == before
+    assert configure(tmp_path, "risk@old.example.org").returncode == 0
+    assert configure(tmp_path, "risk@new.example.org", "2525").returncode == 0
+    assert main.read_text().count("/pbem-") == 3
+    assert (
+        r"@new\.example\.org$/ lmtp:inet:[127.0.0.1]:2525" in (tmp_path / "pbem-routes").read_text()
+    )

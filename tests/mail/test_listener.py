@@ -248,3 +248,68 @@ def test_faults_at_the_start_are_explained(server, tmp_path):
     ]:
         with pytest.raises(UserError, match=words), Listening(**settings):
             pass
+
+
+def test_lmtp_offers_and_honours_what_rfc_2033_requires():
+    mail = "Subject: ünï\r\n\r\n".encode() + b"\xe9\xff\r\n"
+    envelope = f"MAIL FROM:<{ADA}> BODY=8BITMIME\r\nRCPT TO:<no@example.org>\r\n".encode()
+    ours = f"RCPT TO:<{RISK}>\r\n".encode()
+    with Listening(protocol="lmtp") as server, connect(server, smtplib.LMTP) as client:
+
+        def replies(count):
+            return [
+                f"{n} {text.decode()[:5]}" for n, text in (client.getreply() for _ in range(count))
+            ]
+
+        assert client.ehlo()[1].startswith(b"example.org\n")
+        assert {"pipelining", "enhancedstatuscodes", "8bitmime"} <= set(client.esmtp_features)
+        client.send(envelope + b"DATA\r\nRSET\r\n" + envelope + ours * 100 + b"DATA\r\n")
+        assert replies(4) == ["250 2.0.0", "550 5.1.1", "503 5.5.1", "250 2.0.0"]
+        assert replies(103)[2:] == ["250 2.1.5"] * 100 + ["354 End d"]
+        client.send(mail + b".\r\n" + envelope + ours + b"DATA\r\n")
+        assert replies(104)[:101] == ["250 2.0.0"] * 101
+        client.send(mail + b".\r\nQUIT\r\n")
+        assert replies(2) == ["250 2.0.0", "221 2.0.0"]
+    assert [server.arrivals.get_nowait().raw for _ in range(2)] == [mail] * 2
+
+
+def test_every_reply_but_a_greeting_has_a_status(server):
+    commands = {
+        b"MAIL FROM:<a@players.test>": "503 5.5.1",
+        b"HELO players.test": "250 example.org",
+        b"RCPT TO:<risk@example.org>": "503 5.5.1",
+        b"NOOP": "250 2.0.0",
+        b"HELP": "250 2.0.0",
+        b"VRFY risk": "252 2.0.0",
+        b"VRFY <\xff": "252 2.0.0",
+        b"EXPN risk": "502 5.5.1",
+        b"STARTTLS": "454 4.7.0",
+        b"MAIL": "501 5.5.4",
+        b"WHAT": "500 5.5.2",
+        b"EHLO players.test": "250 example.org",
+        b"MAIL FROM:<a@players.test> SIZE=999999999": "552 5.3.4",
+        b"MAIL FROM:<a@players.test> ODD=1": "555 5.5.4",
+    }
+    with smtplib.SMTP(local_hostname="players.test", timeout=20) as client:
+        assert client.connect("127.0.0.1", server.port) == (220, b"example.org ESMTP pbem")
+        for command, expected in commands.items():
+            client.send(command + b"\r\n")
+            code, text = client.getreply()
+            assert f"{code} {text.split()[0].decode()}" == expected, command
+
+
+@pytest.mark.parametrize(
+    ("greeting", "options", "name", "protocol"),
+    [
+        ("HELO mx.players.test", "", "mx.players.test", "SMTP"),
+        ("EHLO [192.0.2.1]", "", "[192.0.2.1]", "ESMTP"),
+        ("EHLO x) by forged.test; (", " SMTPUTF8", "[127.0.0.1]", "UTF8SMTP"),
+    ],
+)
+def test_the_hop_is_described(server, greeting, options, name, protocol):
+    with connect(server) as client:
+        for command in (greeting, f"MAIL FROM:<{ADA}>{options}", f"RCPT TO:<{RISK}>"):
+            client.docmd(command)
+        client.data(MAIL)
+    hop = server.arrivals.get_nowait().hop
+    assert hop == f"from {name} ([127.0.0.1]) by example.org (pbem) with {protocol}"

@@ -7,14 +7,16 @@ import threading
 from pbem.mail.listener import start_listener
 from pbem.settings import Listen
 
+OURS = ("risk@", "risk+", "postmaster@")
+
 
 class Listening:
-    """Takes mail for risk@example.org and its plus-addresses into the queue `arrivals`."""
+    """Takes mail for risk@, its plus-addresses and postmaster@ into the queue `arrivals`."""
 
     def __init__(self, keep=None, accepts=None, **settings):
         self.arrivals = queue.Queue()
         self.keep = keep
-        self._accepts = accepts or (lambda to: to.lower().startswith(("risk@", "risk+")))
+        self._accepts = accepts or (lambda to: to.lower().startswith(OURS))
         self._settings = Listen(**{"port": 0} | settings)
         self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)

@@ -15,6 +15,7 @@ from enum import StrEnum, auto
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
+from pbem.addresses import comparable
 from pbem.service.core.server import Server
 from pbem.settings import Settings
 from pbem.store.tables import Letter, Person, Seat
@@ -27,6 +28,7 @@ class Purpose(StrEnum):
     BOUNCE = auto()
     UNSUBSCRIBE = auto()
     PROBE = auto()
+    POSTMASTER = auto()
 
 
 _REF = 16
@@ -115,7 +117,7 @@ def address_for(settings: Settings, purpose: Purpose, token: str) -> str:
 
 def read_address(settings: Settings, address: str) -> tuple[Purpose, str] | None:
     """What one of our addresses is for, and what follows its label. None if it is not ours."""
-    local, _, domain = address.strip().lower().rpartition("@")
+    local, _, domain = comparable(address.strip()).rpartition("@")
     own = settings.address.partition("@")[0]
     if domain != settings.domain or not (local == own or local.startswith(f"{own}+")):
         return None

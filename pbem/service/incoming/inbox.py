@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import insert
 from sqlalchemy.exc import IntegrityError
@@ -12,9 +12,11 @@ from pbem.log import log
 from pbem.mail.arrival import Arrival
 from pbem.mail.reading import Headers, read_headers, read_mail
 from pbem.mail.reading.boilerplate import without_boilerplate
+from pbem.mail.trace import stamped
 from pbem.service.core import tokens
 from pbem.service.core.server import Server
 from pbem.service.core.tokens import Holder, Purpose
+from pbem.service.incoming.postmaster import is_postmaster
 from pbem.store.tables import LONGEST_HEADER, Mail
 
 _MOST_TOKENS_TRIED = 20
@@ -30,11 +32,14 @@ class Tag:
 
 
 def accepts(server: Server, recipient: str) -> bool:
-    return tokens.read_address(server.settings, recipient) is not None
+    settings = server.settings
+    return bool(tokens.read_address(settings, recipient)) or is_postmaster(settings, recipient)
 
 
 def tag_of(server: Server, session: Session, headers: Headers, envelope: tuple[str, ...]) -> Tag:
     """The first good token: in the recipient, else In-Reply-To, else the newest reference."""
+    if any(is_postmaster(server.settings, one) for one in envelope):
+        return Tag(Purpose.POSTMASTER)
     addresses = (*envelope, *headers.delivered_to, *headers.recipients)
     ours = [found for one in addresses if (found := tokens.read_address(server.settings, one))]
     if ours and ours[0][0] != Purpose.REPLY:
@@ -52,7 +57,15 @@ def tag_of(server: Server, session: Session, headers: Headers, envelope: tuple[s
 
 
 def keep(server: Server, arrival: Arrival) -> bool:
-    """Store a mail. False if it was here already."""
+    """Store a mail, twice if it is for both postmaster and a game. False if it was here already."""
+    office = tuple(one for one in arrival.recipients if is_postmaster(server.settings, one))
+    rest = tuple(one for one in arrival.recipients if one not in office)
+    if office and rest:
+        _keep_once(server, replace(arrival, recipients=office))
+    return _keep_once(server, replace(arrival, recipients=rest or office))
+
+
+def _keep_once(server: Server, arrival: Arrival) -> bool:
     headers = read_headers(arrival.raw)
     first = _store(server, arrival, headers)
     if first is None:
@@ -91,7 +104,7 @@ def _store(
                 "game_id": seat.game_id if seat else None,
                 "seat_id": seat.id if seat else None,
                 "person_id": tag.holder.person.id if tag.holder else None,
-                "raw": arrival.raw,
+                "raw": stamped(arrival, received_at),
             }
             session.connection().execute(insert(Mail), row)
     except IntegrityError:
@@ -115,6 +128,8 @@ def _identity(arrival: Arrival, headers: Headers, tag: Tag) -> bytes:
     """
     holder = tag.holder
     whose = (holder.person.id, holder.seat and holder.seat.id) if holder else tag.token
+    if tag.purpose == Purpose.POSTMASTER:
+        whose = tag.purpose
     digest = hashlib.sha256(ascii((headers.sender, whose, headers.message_id)).encode())
     if headers.message_id is None:
         body = re.split(rb"\n\r?\n", arrival.raw, maxsplit=1)[-1]

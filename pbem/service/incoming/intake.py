@@ -17,7 +17,7 @@ from pbem.service.core.work import UnitOfWork
 from pbem.service.deadlines import timing
 from pbem.service.deadlines.delays import NOTICEABLE
 from pbem.service.delivery import bounces, unsubscribing
-from pbem.service.incoming import senders, strangers
+from pbem.service.incoming import postmaster, senders, strangers
 from pbem.service.incoming.reply import Reply
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.posting import post_alone
@@ -98,6 +98,8 @@ def _triage(work: UnitOfWork, mail: Mail) -> MailOutcome:
     if mail.purpose == Purpose.PROBE:
         return MailOutcome.PROBE
     incoming = read_mail(mail.raw or b"", mail.envelope_from, server.settings.trusted_authserv)
+    if mail.purpose == Purpose.POSTMASTER:
+        return postmaster.tell_host(work, mail, incoming)
     if incoming.bounce:
         return bounces.take_bounce(work, mail, incoming.bounce)
     if mail.purpose == Purpose.UNSUBSCRIBE:
