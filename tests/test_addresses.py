@@ -3,6 +3,7 @@ from pydantic import ValidationError
 
 from pbem.addresses import clean_address
 from pbem.mail.reading import read_headers
+from pbem.orders import read_orders
 from pbem.settings import Settings
 
 SAME = {
@@ -54,3 +55,11 @@ def test_domains_in_the_settings():
     assert domains == {"xn--strae-oqa.test"}
     with pytest.raises(ValidationError, match="only ASCII before the @"):
         Settings(address="würfel@example.org", relay={"host": "::1"})
+
+
+@pytest.mark.parametrize(
+    "order", ["set address {}", "new game friday\nplayers: Jörg <{}>, b@x.test"]
+)
+def test_an_order_keeps_the_address(order):
+    read = read_orders(order.format("Jörg@Straße.test"), None).orders
+    assert "'jörg@xn--strae-oqa.test'" in repr(read)

@@ -25,7 +25,9 @@ TYPED, STORED = "Jörg@straße.test", "jörg@xn--strae-oqa.test"
 def invite(server):
     with transaction(server) as work:
         entrants = [Entrant("Jörg", TYPED), Entrant("Bob", "bob@players.test")]
-        create_game(work, "friday", make_terms({"map": "isle"}), entrants, invite=True)
+        create_game(
+            work, "friday", make_terms({"map": "isle", "rules": "dealt"}), entrants, invite=True
+        )
 
 
 def letter_to(sink, address, number=1):

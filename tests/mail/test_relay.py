@@ -118,7 +118,7 @@ def test_a_cancelled_send_leaves_no_half_spoken_connection(sink):
     assert asyncio.run(run()).outcome == "sent"
 
 
-@pytest.mark.parametrize("name", ["a>\r\nRCPT TO:<eve", "a b", "zoë"])
+@pytest.mark.parametrize("name", ["a>\r\nRCPT TO:<eve", "a b"])
 def test_an_unwritable_address_is_not_sent(sink, name):
     assert outcomes(sink.settings(), name) == ["recipient"]
     assert sink.connections == 0
