@@ -15,6 +15,7 @@ from aiosmtpd.smtp import SMTP, Envelope, Session, TLSSetupException, syntax
 from pbem.errors import UserError
 from pbem.files import MEGABYTE
 from pbem.mail.arrival import LARGEST_MAIL, Arrival
+from pbem.mail.status_codes import with_status
 from pbem.mail.trace import describe_hop
 from pbem.settings import Listen
 
@@ -26,17 +27,6 @@ MOST_IN_MEMORY = 4 * LARGEST_MAIL
 _END = b"\r\n.\r\n"
 _DATA_COMMAND = re.compile(rb"^DATA *\r?\n", re.I | re.M)
 _OUR_FAULT = "451 4.3.0 The mail could not be stored just now; please try again"
-_WITHOUT_STATUS = re.compile(r"([245])\d\d[ -](?![245]\.\d+\.\d+ )")
-# The status (RFC 3463) for each reply that aiosmtpd gives without one. The rest get X.0.0.
-_STATUSES = {
-    "454": "4.7.0",
-    "500": "5.5.2",
-    "501": "5.5.4",
-    "502": "5.5.1",
-    "503": "5.5.1",
-    "552": "5.3.4",
-    "555": "5.5.4",
-}
 
 log = logging.getLogger(__name__)
 
@@ -133,11 +123,8 @@ class _Smtp(SMTP):
         """Reply. Bytes go as they are, since greetings have no status (RFC 2034 section 3)."""
         self.restart_idle_timer()
         if isinstance(status, str):
-            code = _WITHOUT_STATUS.match(status)
-            if code and not status.startswith(f"220 {self.hostname} "):
-                enhanced = _STATUSES.get(status[:3], f"{code[1]}.0.0")
-                status = f"{code[0]}{enhanced} {status[code.end() :]}"
-            status = status.encode(errors="replace")
+            is_greeting = status.startswith(f"220 {self.hostname} ")
+            status = (status if is_greeting else with_status(status)).encode(errors="replace")
         await super().push(status)
 
     def restart_idle_timer(self) -> None:
