@@ -20,7 +20,7 @@ import pbem.store.campaign_tables  # noqa: F401 (so that SQLModel.metadata lists
 from pbem.errors import HostError, UserError
 from pbem.store.dialects import even_out
 
-SCHEMA = "0003"
+SCHEMA = "0004"
 """The newest migration. Knowing it here spares most commands the import of Alembic."""
 PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
 """A locked, full or restarting database: nobody's fault, and worth another try."""

@@ -112,6 +112,13 @@ class CampaignStatus(StrEnum):
     FINISHED = auto()
 
 
+class Format(StrEnum):
+    LEAGUE = auto()
+    TABLES = auto()
+    """A league in which each round waits for the host to choose its tables."""
+    KNOCKOUT = auto()
+
+
 class MemberStatus(StrEnum):
     INVITED = auto()
     PLAYING = auto()
