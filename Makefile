@@ -6,6 +6,9 @@ UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 RELEASES := $(shell for commit in $$(grep -v '^[^0-9a-f]' tests/release/commits.txt 2>/dev/null); do \
 	git cat-file -e $$commit 2>/dev/null && echo .releases/$$commit/.venv/installed; done)
 
+# Without compiled files, each process that a test starts would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test quick test-lowest lint install releases lock
 
 demo: install

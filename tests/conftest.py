@@ -8,13 +8,21 @@ from hypothesis import settings
 from pbem.store.database import Database
 from tests.support import reuse
 from tests.support.postgres import running_postgres
+from tests.support.programs import memory_folder
 from tests.support.world import World, position
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 TESTS = Path(__file__).parent
-SLOW = [line for line in (TESTS / "slow.txt").read_text().splitlines() if line[:1].isalpha()]
+
+
+def _lines_of(name):
+    return [line for line in (TESTS / name).read_text().splitlines() if line[:1].isalpha()]
+
+
+SLOW = _lines_of("slow.txt")
+ON_POSTGRES = [line.split("::") for line in _lines_of("postgres.txt")]
 
 
 @pytest.fixture(scope="session")
@@ -25,8 +33,19 @@ def samples():
     return Path(folder)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-databases",
+        action="store_true",
+        help="repeat every test of the service on PostgreSQL, whatever tests/postgres.txt says",
+    )
+
+
 def pytest_configure():
+    if memory := memory_folder():
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", memory)  # where tmp_path goes
     reuse.share_compiled_sql()
+    reuse.share_compiled_templates()
     reuse.share_shipped_maps()
     reuse.collect_garbage_less()
 
@@ -63,7 +82,16 @@ def pytest_generate_tests(metafunc):
     if asked := metafunc.definition.get_closest_marker("databases"):
         metafunc.parametrize("database_url", asked.args, indirect=True)
     elif folder in ("store", "service"):
-        metafunc.parametrize("database_url", ("sqlite", "postgres"), indirect=True)
+        kinds = ("sqlite", "postgres") if _repeats_on_postgres(metafunc) else ("sqlite",)
+        metafunc.parametrize("database_url", kinds, indirect=True)
+
+
+def _repeats_on_postgres(metafunc):
+    path = metafunc.definition.path.relative_to(TESTS).as_posix()
+    chosen = {name for file, name in ON_POSTGRES if file == path}
+    gone = chosen - set(vars(metafunc.module))
+    assert not gone, f"tests/postgres.txt names tests that {path} does not have: {gone}"
+    return metafunc.config.option.all_databases or not chosen or metafunc.definition.name in chosen
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,10 @@
 """A letter's HTML stays small and fits a phone, whatever the game."""
 
-import os
 import quopri
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from pbem.letters.content import Answer, AnswerLine
 from pbem.letters.sample_game import NAMES, SampleGame
@@ -17,6 +14,7 @@ from pbem.messages import Message
 from pbem.presets import load_rules
 from pbem.rules import setup
 from pbem.rules.orders import Attack, End, Place
+from tests.support.browser import chromium  # noqa: F401
 
 
 def sent_size(letter):
@@ -114,15 +112,8 @@ def test_long_messages_in_another_script(writer, game):
 
 
 @pytest.fixture(scope="module")
-def phone():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        required = os.environ.get("PBEM_REQUIRE_SERVICES") == "1"
-        (pytest.fail if required else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
-        yield browser.new_page(viewport={"width": 360, "height": 740})
-        browser.close()
+def phone(chromium):  # noqa: F811
+    return chromium.new_page(viewport={"width": 360, "height": 740})
 
 
 OVERFLOWING = """() => {

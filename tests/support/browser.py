@@ -7,7 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.programs import skip_or_fail
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The first has no windows or menus to draw, and needs half the processor time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 # Not for the session: while Playwright is open its event loop runs, and asyncio.run refuses to.

@@ -25,9 +25,19 @@ def skip_or_fail(reason):
     pytest.skip(reason)
 
 
+def memory_folder():
+    """Where files cost nothing to sync, or None. A container's is often small or runs nothing."""
+    folder = "/dev/shm"
+    if not os.access(folder, os.W_OK):
+        return None
+    disk = os.statvfs(folder)
+    usable = disk.f_bavail * disk.f_frsize > 6 * 2**30 and not disk.f_flag & os.ST_NOEXEC
+    return folder if usable else None
+
+
 def open_folder(name):
     """A new folder with a short path, which the program's own users can enter, unlike tmp_path."""
-    folder = Path(tempfile.mkdtemp(prefix=f"pbem-{name}-", dir="/tmp"))
+    folder = Path(tempfile.mkdtemp(prefix=f"pbem-{name}-", dir=memory_folder() or "/tmp"))
     folder.chmod(0o755)
     return folder
 
