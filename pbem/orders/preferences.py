@@ -1,10 +1,7 @@
 """`away` and `set`."""
 
 import re
-import zoneinfo
-from collections import defaultdict
 from datetime import date
-from functools import cache
 
 from pbem.addresses import clean_address
 from pbem.orders.limits import MAX_AWAY_DAYS
@@ -12,7 +9,8 @@ from pbem.orders.people import without_links
 from pbem.orders.reading import CHAT, Meaning, means, wrong
 from pbem.orders.requests import Away, Set
 from pbem.orders.typos import closest
-from pbem.orders.words import fold, number, shorten, within
+from pbem.orders.words import number, shorten, within
+from pbem.orders.zones import read_zone
 
 _AWAY_FOR = re.compile(r"(?:for )?(-?\d+|[a-z]+ ) ?(d|days?|w|weeks?)?")
 _AWAY_UNTIL = re.compile(r"(?:until|till|til|to) (.+)")
@@ -79,25 +77,9 @@ def _setting(key: str, value: str) -> Meaning:
     return wrong("bad-choice", likely, order=f"set {key}", choices=list(choices))
 
 
-@cache
-def _zones() -> tuple[dict[str, str], dict[str, list[str]]]:
-    """The time zones by their names and by their cities, in lower case."""
-    # These two are files beside the zones on some systems, and are nobody's zone.
-    names = sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
-    cities = defaultdict(list)
-    for name in names:
-        if not name.startswith("Etc/"):  # Etc/GMT+2 is two hours behind GMT, not ahead.
-            cities[name.rpartition("/")[2].lower()].append(name)
-    return {name.lower(): name for name in names}, cities
-
-
 def _timezone(value: str) -> Meaning:
-    zones, cities = _zones()
-    key = fold(re.sub(" ?/ ?", "/", value).replace(" ", "_"))
-    if key in zones:
-        return means(Set("timezone", zones[key]))
-    offset = re.search(r"\d", key)
-    city = None if offset else closest(key.rpartition("/")[2], cities)
-    near = cities[city] if city else []
+    name, near = read_zone(value)
+    if name:
+        return means(Set("timezone", name))
     likely = (Set("timezone", near[0]),) if len(near) == 1 else None
     return wrong("bad-timezone", likely, zone=shorten(value), suggestions=near)

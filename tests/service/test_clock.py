@@ -119,6 +119,12 @@ def test_the_grace_is_a_twentieth_and_an_hour_at_most():
         ({"deadline": "5s"}, "shorter than 10s"),
         ({"deadline": "soon"}, "like 90s"),
         ({"timezone": "Paris"}, "Europe/Paris"),
+        ({"timezone": "GMT+1"}, "zone. Give a region and a large city"),
+        ({"timezone": "UTC-05:00"}, "zone. Give a region and a large city"),
+        ({"timezone": "BST"}, "mean Europe/London.$"),
+        ({"timezone": "ART"}, "zone. Give a region and a large city"),
+        ({"deadline": "1 month"}, "not a length of time"),
+        ({"holiday_days": "36h"}, "number of days"),
         ({"at": "25:00"}, "like 18:00"),
         ({"quiet": "22:00"}, "like 22:00-08:00"),
         ({"quiet": "08:00-07:00"}, "up to 16 hours"),
@@ -131,6 +137,19 @@ def test_a_bad_clock_names_the_fix(choices, words):
         make_clock(choices)
 
 
-@pytest.mark.parametrize("text", ["1d12h", "36H", " 1 day 12 hours ", "2160m"])
+@pytest.mark.parametrize(
+    "text",
+    ["1d12h", "36H", " 1 day 12 hours ", "2160m", "1.5 days", "a day and 12 hrs", "one day, 12h"],
+)
 def test_durations(text):
     assert format_duration(parse_duration(text)) == "1d12h"
+
+
+def test_a_week_is_a_length_of_time():
+    clock = make_clock({"deadline": "1 week", "holiday_days": "2 Weeks", "grace": "an hour"})
+    assert (clock.length, clock.holiday_days, clock.grace) == (7 * 86400, 14, 3600)
+    assert parse_duration("1w2d") == parse_duration("a week and two days") == 9 * 86400
+
+
+def test_a_zone_is_read_as_set_timezone_reads_it():
+    assert make_clock({"timezone": "america / new york"}).timezone == "America/New_York"

@@ -3,15 +3,18 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pbem.durations import DAY, HOUR, parse_duration
-from pbem.errors import Invalid, nearest
+from pbem.errors import Invalid
+from pbem.orders.zones import read_zone
 
 SHORTEST_TURN = 10
+_SOME_ZONES = ("Europe/Paris", "America/Chicago")
 _SATURDAY = 5
 _TIME_TO_WAKE = HOUR
 _MOST_DRIFT = HOUR
@@ -117,9 +120,6 @@ def make_clock(choices: Mapping[str, Any]) -> Clock:
     weekends = given.get("weekends", "play").lower()
     if weekends not in ("skip", "play"):
         raise Invalid("bad-weekends", text=weekends)
-    holiday = given.get("holiday_days", "14")
-    if not re.fullmatch(r"[0-9]{1,3}", holiday):
-        raise Invalid("bad-holiday-days", text=holiday)
     clock = Clock(
         length=length,
         grace=parse_duration(given["grace"]) if "grace" in given else min(HOUR, length / 20),
@@ -127,22 +127,30 @@ def make_clock(choices: Mapping[str, Any]) -> Clock:
         at=_time_of_day(given["at"]) if "at" in given else None,
         quiet=_quiet_hours(given["quiet"]) if "quiet" in given else None,
         skip_weekends=weekends == "skip",
-        holiday_days=int(holiday),
+        holiday_days=_days(given.get("holiday_days", "14")),
     )
     if clock.at and clock.quiet and _since(clock.quiet[:5], clock.at) < _span(clock.quiet):
         raise Invalid("deadline-in-quiet-hours", at=clock.at)
     return clock
 
 
+def _days(text: str) -> int:
+    if re.fullmatch(r"[0-9]{1,3}", text):
+        return int(text)
+    with suppress(Invalid):
+        days, rest = divmod(parse_duration(text), DAY)
+        if not rest:
+            return days
+    raise Invalid("bad-holiday-days", text=text)
+
+
 def _zone_name(text: str) -> str:
     if text == "UTC":
         return text
-    zones = {name.lower(): name for name in available_timezones()}
-    if text.lower() not in zones:
-        by_city = [name for name in zones.values() if name.lower().endswith(f"/{text.lower()}")]
-        near = by_city[0] if by_city else nearest(text, zones.values())
-        raise Invalid("bad-timezone", text=text, near=near, choices=sorted(zones.values()))
-    return zones[text.lower()]
+    name, near = read_zone(text)
+    if name is None:
+        raise Invalid("bad-timezone", text=text, near=" or ".join(near), choices=_SOME_ZONES)
+    return name
 
 
 def _time_of_day(text: str) -> str:
