@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
+from pbem import toml_faults
 from pbem.errors import UserError, nearest
 
 MEGABYTE = 1024 * 1024
@@ -69,14 +70,13 @@ def read_text(path: Path, limit: int = MEGABYTE, encoding: str | None = None) ->
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    # Text pasted from a page or a mail brings no-break spaces with it.
+    text = read_text(path).replace("\u00a0", " ")
     try:
-        # Text pasted from a page or a mail brings no-break spaces with it.
-        return tomllib.loads(read_text(path).replace("\u00a0", " "))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UserError(
-            f'{path}: not valid TOML: {error}. Write each line as key = "text" or key = 5, '
-            "with straight quotes, and save the file as UTF-8."
-        ) from None
+        fix = toml_faults.explain(text, str(error))
+        raise UserError(f"{path}: not valid TOML: {error}. {fix}") from None
 
 
 def read_json(path: Path, limit: int = MEGABYTE) -> Any:
