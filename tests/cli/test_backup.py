@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import sqlite3
 import stat
 import zipfile
@@ -8,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from pbem.cli import main
+from pbem.resources import TEMPLATES
 from pbem.settings import load_settings
 from tests.support.stored import oldest_schema
 
@@ -133,3 +135,11 @@ def test_erase_asks_first(pbem, monkeypatch):
     assert "What remains" in pbem("player", "erase", "Ada@players.test")
     assert [p["name"] for p in json.loads(pbem("player", "list", "--json"))] == ["Bob", "Cy"]
     assert json.loads(pbem("prune", "--json"))["mails"] == 0
+
+
+def test_every_kind_of_template_is_kept(pbem, tmp_path):
+    shutil.copytree(TEMPLATES / "replay", tmp_path / "old" / "mine" / "replay")
+    pbem("backup", tmp_path / "all.zip")
+    pbem("restore", tmp_path / "all.zip", home="new")
+    restored = {path.name for path in (tmp_path / "new" / "mine" / "replay").iterdir()}
+    assert restored == {path.name for path in (TEMPLATES / "replay").iterdir()}

@@ -18,7 +18,7 @@ from pbem.store.database import SCHEMA
 FROM_ELSEWHERE = "from-backup"
 """The folder, beside the settings, for files that were kept somewhere else."""
 _DATED = re.compile(r"pbem-\d{8}-\d{6}\.zip")
-_TEMPLATES = (".txt", ".html")
+_TEMPLATES = (".txt", ".html", ".jinja", ".css", ".js")
 
 
 @dataclass
