@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
 from pbem.addresses import ascii_domain, clean_address
-from pbem.errors import UserError
+from pbem.errors import HostError, UserError
 from pbem.files import Section, read_text, read_toml, validate
 
 Address = Annotated[str, AfterValidator(clean_address)]
@@ -17,6 +17,8 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Security = Literal["starttls", "tls", "none"]
 # A token and its label take 44 of the 64 characters that RFC 5321 allows before the @.
 LONGEST_LOCAL_PART = 20
+_LOOPBACK = {"localhost": "127.0.0.1"}
+_EVERY_HOST = ("", "0.0.0.0", "::")
 
 
 class Account(Section):
@@ -106,6 +108,16 @@ class Settings(Section):
     relay: Relay
     dkim: Dkim | None = None
     monitor: Monitor | None = None
+    _home: Path | None = None
+
+    @property
+    def home(self) -> Path | None:
+        """The folder of the settings file, if they came from one."""
+        return self._home
+
+    def at_home(self, folder: Path) -> Self:
+        self._home = folder
+        return self
 
     @property
     def domain(self) -> str:
@@ -135,6 +147,15 @@ class Settings(Section):
                 "which leaves no room for a token. Shorten it, or set plus_addressing = false."
             )
         return self
+
+
+def refuse_relay_loop(settings: Settings) -> None:
+    """Refuse a [relay] that is our own listener. Commands that send nothing need not ask."""
+    listen, relay = settings.listen or Listen(), settings.relay
+    ours, theirs = (_LOOPBACK.get(host.lower(), host) for host in (listen.host, relay.host))
+    same_host = ours == theirs or (ours in _EVERY_HOST and theirs in ("127.0.0.1", "::1"))
+    if not settings.imap and same_host and listen.port == relay.real_port:
+        raise HostError("relay-loop", host=relay.host, port=relay.real_port)
 
 
 def has_room_for_token(address: str) -> bool:
@@ -194,4 +215,4 @@ def _with_absolute_paths(settings: Settings, folder: Path) -> Settings:
     update = changes(settings)
     if settings.database.startswith("sqlite:///"):
         update["database"] = f"sqlite:///{folder / settings.database.removeprefix('sqlite:///')}"
-    return settings.model_copy(update=update)
+    return settings.model_copy(update=update).at_home(folder)

@@ -47,7 +47,7 @@ _CAMPAIGN = Group(
     "campaign",
     "Run rounds of games, with standings.",
     Lazy("create", "campaign:create", "Create a campaign from a file."),
-    Lazy("example", "campaign:example", "Print a campaign file to start from."),
+    Lazy("example", "campaign:example", "Print a campaign file to start from.", on_windows=True),
     Lazy("show", "campaign_views:show_standings", "Show the standings."),
     Lazy("list", "campaign_views:list_all", "List the campaigns."),
     Lazy("add", "campaign:add", "Invite more people."),
@@ -58,22 +58,23 @@ _CAMPAIGN = Group(
 )
 _PLAYER = Group(
     "player",
-    "List people, and export or erase their data.",
+    "List people, lift a suspension, and export or erase their data.",
     Lazy("list", "player:list_all", "List everyone whom the server knows."),
     Lazy("export", "player:export", "Print all that is held about a person, as JSON."),
+    Lazy("unsuspend", "player:unsuspend", "Send mail to a suspended address again."),
     Lazy("erase", "player:erase", "Erase a person's name, addresses and mail; free their seats."),
 )
 _MAP = Group(
     "map",
     "Check a map file, or list the shipped maps.",
-    Lazy("check", "maps:check", "List a map's faults, each with its line."),
-    Lazy("list", "maps:list_all", "List the shipped maps."),
+    Lazy("check", "maps:check", "List a map's faults, each with its line.", on_windows=True),
+    Lazy("list", "maps:list_all", "List the shipped maps.", on_windows=True),
 )
 _CONFIG_HELP = "the settings file (default: $PBEM_CONFIG, or pbem.toml)"
 PBEM = Group(
     "pbem",
     "A server for playing Risk by email.",
-    Lazy("demo", "demo:demo", "Play against the computer, with no mail account."),
+    Lazy("demo", "demo:demo", "Play against the computer, with no mail account.", on_windows=True),
     Lazy("init", "init:init", "Write a settings file, asking for what the flags leave out."),
     Lazy("doctor", "doctor:doctor", "Check the set-up and say how to mend it."),
     Lazy("serve", "serve:serve", "Run the daemon, until SIGTERM or Ctrl-C."),
@@ -86,9 +87,19 @@ PBEM = Group(
     Lazy("restore", "backup:restore", "Bring a backup back, with new dice keys."),
     Lazy("move-database", "backup:move", "Copy everything from SQLite to PostgreSQL."),
     Lazy("prune", "backup:prune", "Drop old mail and letters now, as the daemon does hourly."),
-    Lazy("verify", "proof:verify_file", "Check a game's record; needs no settings or database."),
+    Lazy(
+        "verify",
+        "proof:verify_file",
+        "Check a game's record; needs no settings or database.",
+        on_windows=True,
+    ),
     _MAP,
-    Lazy("preview", "preview:preview", "Write a sample of every kind of letter to a folder."),
+    Lazy(
+        "preview",
+        "preview:preview",
+        "Write a sample of every kind of letter to a folder.",
+        on_windows=True,
+    ),
     Lazy("dkim", "dkim:dkim", "Make a signing key and print the DNS records."),
     params=[click.Option(["--config"], metavar="FILE", help=_CONFIG_HELP)],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -19,7 +19,7 @@ from pbem.cli.terminal import say
 from pbem.demo.auto import play_by_itself
 from pbem.service.games.creation import Terms, make_terms
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGINT)}
 
 
 @command("pbem demo --auto")
@@ -67,7 +67,8 @@ def _play_in_browser(port: int, terms: Terms, teams: bool, open_browser: bool) -
 
 def _has_display() -> bool:
     """Whether a window can open. If not, a text browser would take the terminal over."""
-    return sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    has_screen = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    return has_screen or sys.platform in ("darwin", "win32")
 
 
 def _say_now(text: str) -> None:

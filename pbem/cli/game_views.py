@@ -8,6 +8,7 @@ from pbem.cli.server import reading, server, warn_if_no_daemon
 from pbem.cli.terminal import Json, bare_time, clock_time, pick, print_table, say, show, show_list
 from pbem.errors import phrase
 from pbem.rules.sight import is_foggy
+from pbem.service.delivery.reach import unreachable
 from pbem.service.games import reports
 from pbem.service.games.history import (
     entries_of,
@@ -46,7 +47,7 @@ def show_board(name: str, turn: int | None, secrets: bool, as_json: bool) -> Non
         if turn is not None:
             events = game.log.events_from()
             past = state_after(game, events, start_of_turn(game, events, turn))
-        shown = reports.game_json(game, past)
+        shown = reports.game_json(game, past) | {"unreachable": list(unreachable(game))}
     in_fog = game.in_fog and is_foggy(past or game.state) and not secrets
     show(as_json, shown, _print_board, turn, secrets, in_fog, game.state.map.continent_of)
 
@@ -62,6 +63,8 @@ def _print_board(
         say(f"Initiative: {', '.join(game['initiative'])}.")
     if game["parked"]:
         say(f"Parked: {game['parked']}. Try again with: pbem mail retry --game {game['name']}")
+    for person in game["unreachable"]:
+        say(phrase("cannot-be-reached", person=person))
     say()
     _print_players(game, secrets, in_fog)
     if in_fog:

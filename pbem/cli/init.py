@@ -18,7 +18,7 @@ from pbem.errors import UserError
 from pbem.files import read_text, validate, write_private
 from pbem.providers import Provider, providers
 from pbem.resources import CONFIG
-from pbem.settings import Settings, load_settings
+from pbem.settings import Settings, load_settings, refuse_relay_loop
 from pbem.store.database import Database
 
 
@@ -72,12 +72,12 @@ def init(no_input: bool, force: bool, **given: Any) -> None:
     for table in (checked["relay"], checked.get("imap", {})):
         if "username" in table and not {"password_file", "token_command"} & set(table):
             table.setdefault("password", "from the environment")
-    validate(Settings, checked, "pbem init")
+    refuse_relay_loop(validate(Settings, checked, "pbem init"))
     path.parent.mkdir(parents=True, exist_ok=True)
     write_private(path, text.encode() + b"\n")
     say(f"Wrote {path}.")
     try:
-        Database(load_settings(path).database).close()
+        Database(load_settings(path).database, path.parent).close()
     except UserError as error:
         for line in f"It is not complete yet. {error}".splitlines():
             say(line)

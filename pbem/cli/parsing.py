@@ -12,14 +12,24 @@ from typing import Any
 
 import click
 
+from pbem.errors import HostError
+from pbem.platforms import IS_UNIX
+
 FLAGS_GIVEN = "pbem.flags"
 """The key in Click's `meta` for the names of the flags, in the order in which they were typed."""
 _NOT_A_FLAG = re.compile(r"[^-].*|-?|-\d*\.?\d+|.* .*", re.DOTALL)
 
 
 class Command(click.Command):
+    needs_unix = False
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, _spell_out(ctx, args))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if self.needs_unix and not IS_UNIX:
+            raise HostError("needs-unix", command=ctx.command_path)
+        return super().invoke(ctx)
 
 
 class Group(click.Group):
@@ -36,13 +46,13 @@ class Group(click.Group):
 class Lazy(click.Command):
     """Stands in for the command at `place`, "module:function", until it is chosen."""
 
-    def __init__(self, name: str, place: str, summary: str) -> None:
+    def __init__(self, name: str, place: str, summary: str, on_windows: bool = False) -> None:
         super().__init__(name, short_help=summary)
-        self._place = place
+        self._place, self._on_windows = place, on_windows
 
     def make_context(self, *args: Any, **more: Any) -> click.Context:
         real: Command = pkgutil.resolve_name(f"pbem.cli.{self._place}")
-        real.help = real.help or self.short_help
+        real.help, real.needs_unix = real.help or self.short_help, not self._on_windows
         return real.make_context(*args, **more)
 
 

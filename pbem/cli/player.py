@@ -1,13 +1,16 @@
-"""pbem player list, export and erase."""
+"""pbem player list, unsuspend, export and erase."""
 
-from click import argument
+from click import UsageError, argument
 
 from pbem.cli.options import flag, json_flag
 from pbem.cli.parsing import command
-from pbem.cli.server import reading, server
+from pbem.cli.server import reading, server, warn_if_no_daemon
 from pbem.cli.terminal import Json, confirm, pick, print_json, say, show_list
+from pbem.errors import phrase
+from pbem.service.delivery import suspensions
 from pbem.service.privacy.erasing import erase_person
 from pbem.service.privacy.personal_data import export_person, find_correspondent, list_people
+from pbem.service.transaction import transaction
 
 
 @command()
@@ -18,6 +21,27 @@ def list_all(as_json: bool) -> None:
         return pick(person, "name", "address", "standing") | {"live games": games}
 
     show_list(as_json, list_people(server()), row, "There are no players yet.")
+
+
+@command("pbem player unsuspend ada@example.org")
+@argument("addresses", metavar="[ADDRESS]...", nargs=-1)
+@flag("--all", "everyone", help="everyone who is suspended")
+def unsuspend(addresses: tuple[str, ...], everyone: bool) -> None:
+    """Send mail to a suspended address again, and give back the seats that are still free.
+
+    Someone who has unsubscribed cannot be brought back by the host.
+    """
+    if everyone == bool(addresses):
+        raise UsageError("Give one or more addresses, or --all.")
+    with transaction(server()) as work:
+        people = suspensions.suspended(work, addresses)
+        lifted = [(person.name, suspensions.lift(work, person)) for person in people]
+    for name, places in lifted:
+        say(phrase("unsuspended", name=name, places=places))
+    if lifted:
+        warn_if_no_daemon()
+    else:
+        say("Nobody is suspended.")
 
 
 @command("pbem player export ada@example.org > ada.json")

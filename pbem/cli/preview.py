@@ -1,7 +1,6 @@
 """pbem preview: every kind of letter as files, for a host who changes the templates."""
 
 import html
-import logging
 from pathlib import Path
 
 from click import argument, option
@@ -10,8 +9,7 @@ from pbem.cli.options import config_flag, settings_file
 from pbem.cli.parsing import command
 from pbem.cli.terminal import say
 from pbem.errors import UserError
-from pbem.letters import writer as writing
-from pbem.letters.samples import sample_letters
+from pbem.letters.trial import try_templates
 from pbem.settings import load_settings
 
 _INDEX = """<!DOCTYPE html>
@@ -34,16 +32,7 @@ def preview(folder: Path, templates: Path | None) -> None:
     if overrides and not overrides.is_dir():
         raise UserError(f"{overrides}: no such folder of templates.")
 
-    def reported_below(_: logging.LogRecord) -> bool:
-        return False
-
-    writing.log.addFilter(reported_below)
-    try:
-        writer = writing.Writer(overrides)
-        letters = {name: writer.write(content) for name, content in sample_letters().items()}
-    finally:
-        writing.log.removeFilter(reported_below)
-
+    letters, faults = try_templates(overrides)
     files: dict[str, bytes] = {}
     for name, letter in letters.items():
         page = letter.html
@@ -58,9 +47,9 @@ def preview(folder: Path, templates: Path | None) -> None:
     _save(folder, files, overrides)
 
     say(f"Wrote {len(letters)} letters. Open {folder / 'index.html'} in a browser.")
-    if writer.faults:
+    if faults:
         heading = "These templates are broken, so the shipped ones were used in their place:"
-        raise UserError("\n".join([heading, *writer.faults]))
+        raise UserError("\n".join([heading, *faults]))
 
 
 def _save(folder: Path, files: dict[str, bytes], overrides: Path | None) -> None:

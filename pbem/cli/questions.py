@@ -8,6 +8,7 @@ from pbem.addresses import clean_address
 from pbem.cli.terminal import say
 from pbem.errors import UserError
 from pbem.providers import Endpoint, Provider, provider_of, providers
+from pbem.servers import read_place, security_for
 from pbem.settings import has_room_for_token
 
 SECURITY = ("starttls", "tls", "none")
@@ -24,6 +25,8 @@ class Questions:
 
     def answers(self) -> dict[str, Any]:
         values = self._values
+        for table in ("imap", "relay", "listen"):
+            self._split_host(table)
         self._ask("address", "The address that players will write to", required=True)
         self._ask("host_address", "Your own address, for disputes and alerts (optional)")
         self._find_provider()
@@ -57,6 +60,7 @@ class Questions:
         guess = Endpoint(host=f"imap.{address.rpartition('@')[2]}")
         known = self.provider.imap if self.provider else guess
         self._ask_server("imap", "The mailbox's IMAP server", known)
+        self._check_security("imap")
         self._ask("imap_username", "Its user name", address)
         self._ask_secret("imap")
 
@@ -70,7 +74,9 @@ class Questions:
         self._ask_server("relay", "The SMTP server that sends the letters", known)
         local = values["relay_host"] in ("127.0.0.1", "localhost", "::1")
         security = "tls" if values["relay_port"] == 465 else "none" if local else "starttls"
-        self._ask("relay_security", "Its security: starttls, tls or none", security, SECURITY)
+        choices = security_for(values["relay_port"]) or SECURITY
+        self._ask("relay_security", "Its security: starttls, tls or none", security, choices)
+        self._check_security("relay")
         self._ask("relay_username", "Its user name (optional)", values["imap_username"])
         if values["relay_username"] and values["relay_username"] == values["imap_username"]:
             if not self._has_secret("relay"):
@@ -81,10 +87,37 @@ class Questions:
     def _ask_server(self, table: str, question: str, known: Endpoint) -> None:
         values = self._values
         self._ask(f"{table}_host", question, known.host)
+        self._split_host(table)
         if values[f"{table}_host"] == known.host and values[f"{table}_port"] in (None, known.port):
             values[f"{table}_port"] = known.port
             values[f"{table}_security"] = values[f"{table}_security"] or known.security
         self._find_provider()
+
+    def _split_host(self, table: str) -> None:
+        """Take a port and a scheme out of a host's name."""
+        values = self._values
+        if values[f"{table}_host"] is None:
+            return
+        try:
+            place = read_place(values[f"{table}_host"])
+        except ValueError as error:
+            raise UserError(f"--{table}-host: {error}") from None
+        values[f"{table}_host"] = place.host
+        for key, found in (("port", place.port), ("security", place.security)):
+            given = values.get(f"{table}_{key}")
+            if found and given not in (None, found):
+                raise UserError(f"--{table}-host says {found}, but --{table}-{key} says {given}.")
+            values[f"{table}_{key}"] = found or given
+
+    def _check_security(self, table: str) -> None:
+        port, key = self._values[f"{table}_port"], f"{table}_security"
+        if fitting := security_for(port):
+            self._values[key] = self._values[key] or fitting[0]
+            if self._values[key] not in fitting:
+                raise UserError(
+                    f"Port {port} does not work with {self._values[key]}. Give --{table}-security "
+                    f"{fitting[0]}, or another --{table}-port."
+                )
 
     def _has_secret(self, table: str) -> bool:
         return any(self._values.get(f"{table}_{key}") for key in _SECRETS)
@@ -131,9 +164,11 @@ def _fault(key: str, answer: str, choices: tuple[str, ...]) -> str | None:
     """What is wrong with an answer, if anything."""
     if choices and answer.lower() not in choices:
         return f"Type one of: {', '.join(choices)}."
-    if key.endswith("address"):
-        try:
+    try:
+        if key.endswith("address"):
             clean_address(answer)
-        except ValueError as error:
-            return str(error)
+        elif key.endswith("host"):
+            read_place(answer)
+    except ValueError as error:
+        return str(error)
     return None

@@ -29,7 +29,7 @@ from pbem.service.delivery import outbox
 from pbem.service.incoming import inbox
 from pbem.service.incoming.mailbox import Desk
 from pbem.service.upkeep.pruning import prune
-from pbem.settings import Listen
+from pbem.settings import Listen, refuse_relay_loop
 from pbem.store.database import PASSING_FAULTS, cause_of, exclusive
 
 TICK_SECONDS = 0.5
@@ -54,6 +54,7 @@ def serve(server: Server) -> None:
 @asynccontextmanager
 async def running(server: Server) -> AsyncIterator[int | None]:
     """A daemon, for the length of the block. Gives the port that it listens on, if any."""
+    refuse_relay_loop(server.settings)
     name = secrets.token_hex(6)
     async with AsyncExitStack() as stack:
         stack.enter_context(exclusive(server.database.path))

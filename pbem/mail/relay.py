@@ -7,6 +7,7 @@ import re
 
 from aiosmtplib import SMTP, SMTPException, SMTPResponseException, SMTPServerDisconnected
 
+from pbem.errors import UserError
 from pbem.log import log
 from pbem.mail.compose import with_crlf
 from pbem.mail.login import read_secret, tls_context, without_secret
@@ -15,6 +16,8 @@ from pbem.settings import Relay
 
 __all__ = ["Outcome", "RelayConnection", "Verdict"]
 
+OWN_LISTENER = "that is pbem's own listener"
+_OUR_GREETING = re.compile(r" (ESMTP|LMTP) pbem$")
 _QUIT_SECONDS = 1
 _LEADING_DOT = re.compile(rb"\n\.")
 _SENDABLE = re.compile(r"[^\s<>\0-\x1f\x7f-\x9f\ud800-\udfff]*")
@@ -108,7 +111,9 @@ class RelayConnection:
             start_tls=settings.security == "starttls",
             tls_context=context,
         )
-        await client.connect()
+        greeting = await client.connect()
+        if _OUR_GREETING.search(greeting.message):
+            raise UserError(f"{OWN_LISTENER}, which passes no letter on")
         try:
             await client.ehlo()
         except SMTPResponseException:

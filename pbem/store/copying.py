@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -46,7 +47,12 @@ def put_in_place(draft: Path, target: Path) -> None:
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
+            import fcntl
+
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        else:
+            os.fsync(descriptor)
     finally:
         os.close(descriptor)
 
@@ -76,7 +82,7 @@ def replace_contents(source: Database, target: Database) -> dict[str, int]:
     with source.read() as reading, target.write() as writing:
         old, new = reading.connection(), writing.connection()
         _empty(new)
-        return {table.name: _copy_table(table, old, new) for table in tables}
+        return {table.name: copy_table(table, old, new) for table in tables}
 
 
 def _empty(connection: Connection) -> None:
@@ -88,7 +94,7 @@ def _empty(connection: Connection) -> None:
         connection.exec_driver_sql("TRUNCATE " + ", ".join(f'"{table.name}"' for table in tables))
 
 
-def _copy_table(table: Table, old: Connection, new: Connection) -> int:
+def copy_table(table: Table, old: Connection, new: Connection) -> int:
     query = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
     for rows in old.execute(query).mappings().partitions():
         new.execute(table.insert(), list(map(dict, rows)))

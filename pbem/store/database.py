@@ -1,6 +1,5 @@
 """Opens the database, and hands out its transactions and its daemon's lock."""
 
-import fcntl
 import sqlite3
 import threading
 import time
@@ -18,6 +17,7 @@ from sqlmodel import Session
 
 import pbem.store.campaign_tables  # noqa: F401 (so that SQLModel.metadata lists every table)
 from pbem.errors import HostError, UserError
+from pbem.platforms import try_to_lock
 from pbem.store.dialects import even_out
 
 SCHEMA = "0004"
@@ -40,8 +40,9 @@ _SESSION = f"""
 class Database:
     """A SQLite or PostgreSQL database, migrated to the newest schema as it is opened."""
 
-    def __init__(self, url: str) -> None:
-        self.path = sqlite_file(url)
+    def __init__(self, url: str, home: Path | None = None) -> None:
+        """`home` is the folder that gets a copy of a PostgreSQL database before a migration."""
+        self.path, self.home = sqlite_file(url), home
         self._writers: AbstractContextManager[None] = _Queue() if self.path else nullcontext()
         self.engine = even_out(_sqlite_engine(self.path) if self.path else _postgres_engine(url))
         self._writing = self.engine.execution_options(writing=True)
@@ -138,6 +139,8 @@ def _sqlite_engine(path: Path) -> Engine:
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")
+        # On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this does nothing.
+        connection.execute("PRAGMA fullfsync = ON")
 
     @event.listens_for(engine, "begin")
     def begin(connection: Any) -> None:
@@ -195,8 +198,6 @@ def exclusive(database: Path | None) -> Iterator[None]:
         yield
         return
     with database.with_name(f"{database.name}.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HostError("daemon-running", database=database) from None
+        if not try_to_lock(lock.fileno()):
+            raise HostError("daemon-running", database=database)
         yield

@@ -34,6 +34,8 @@ SQLModel.metadata.naming_convention = {
 
 
 ACCEPTED = ", then accepted by the host"
+CAME_BACK = "came back: "
+"""Starts the `detail` of a letter that the relay took, and that then bounced."""
 
 
 def _partial_index(name: str, condition: str, *columns: str) -> Index:

@@ -85,3 +85,8 @@ def test_several_processes_may_be_the_first_to_open_a_database(database_url, req
         ] * 2
         with closing(Database(url)) as database, database.read() as session:
             assert len(session.exec(select(Secret)).all()) == 1
+
+
+def test_sqlite_syncs_through_the_drives_cache(tmp_path):
+    with closing(Database(f"sqlite:///{tmp_path}/pbem.db")) as database, database.read() as session:
+        assert session.connection().exec_driver_sql("PRAGMA fullfsync").scalar() == 1

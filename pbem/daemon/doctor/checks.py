@@ -13,6 +13,7 @@ from pbem.daemon.doctor.incoming import check_incoming
 from pbem.daemon.doctor.probe import Probe, round_trip
 from pbem.daemon.doctor.provider import check_provider
 from pbem.daemon.doctor.relay import check_relay, judge_sender
+from pbem.daemon.doctor.templates import check_templates
 from pbem.errors import UserError
 from pbem.mail.dkim import Signer
 from pbem.mail.relay import RelayConnection
@@ -34,7 +35,10 @@ async def run_checks(
         yield finding
     for finding in check_provider(settings):
         yield finding
-    yield check_database(settings.database)
+    if settings.templates and settings.templates.is_dir():
+        for finding in check_templates(settings.templates):
+            yield finding
+    yield check_database(settings.database, path.parent)
 
     signer = None
     if settings.dkim:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, func, select
@@ -15,9 +16,9 @@ from pbem.store.database import Database, cause_of
 from pbem.store.tables import Mail
 
 
-def check_database(url: str) -> Finding:
+def check_database(url: str, home: Path) -> Finding:
     try:
-        with contextlib.closing(Database(url)) as database, database.write() as session:
+        with contextlib.closing(Database(url, home)) as database, database.write() as session:
             parked = {kind: count for kind, count in count_parked(session).items() if count}
     except UserError as error:
         return Finding("database", FAILED, str(error))

@@ -7,9 +7,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pbem.daemon.doctor.finding import FAILED, OK, WARNING, Finding
+from pbem.errors import UserError
 from pbem.files import read_toml
 from pbem.mail.records import is_this_machine
-from pbem.settings import Settings
+from pbem.servers import read_place, security_for
+from pbem.settings import Imap, Relay, Settings, refuse_relay_loop
 from pbem.store.database import sqlite_file
 
 
@@ -23,9 +25,30 @@ def check_settings(settings: Settings, path: Path) -> Iterator[Finding]:
             detail = f"mail and passwords travel between here and {account.host} unencrypted"
             fix = f'Under [{table}], set security to "starttls" or "tls".'
             yield Finding("settings", WARNING, detail, fix)
+        if account:
+            yield from _check_place(table, account)
+    try:
+        refuse_relay_loop(settings)
+    except UserError as error:
+        yield Finding("settings", FAILED, str(error))
     if settings.templates and not settings.templates.is_dir():
         detail = f"{settings.templates} is not a folder"
         yield Finding("settings", FAILED, detail, "Correct or remove templates.")
+
+
+def _check_place(table: str, account: Relay | Imap) -> Iterator[Finding]:
+    try:
+        host, port, _ = read_place(account.host)
+    except ValueError as error:
+        yield Finding("settings", FAILED, f"{table}.host: {error}")
+        return
+    if host.lower() != account.host.lower():
+        fix = f'Under [{table}], write host = "{host}"{f" and port = {port}" if port else ""}.'
+        yield Finding("settings", FAILED, f"{account.host} is more than a server's name", fix)
+    fitting = security_for(account.port)
+    if fitting and account.security not in fitting:
+        detail = f'port {account.port} does not go with security = "{account.security}"'
+        yield Finding("settings", WARNING, detail, f'Under [{table}], set it to "{fitting[0]}".')
 
 
 def check_secret_files(settings: Settings, path: Path) -> Iterator[Finding]:

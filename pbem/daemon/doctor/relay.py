@@ -1,11 +1,16 @@
 """Checks the relay, and turns what another server said into advice."""
 
+import re
+
 from pbem.daemon.doctor.finding import FAILED, OK, WARNING, Finding
-from pbem.mail.relay import RelayConnection
+from pbem.mail.relay import OWN_LISTENER, RelayConnection
 from pbem.mail.verdict import Verdict
 from pbem.providers import Provider
-from pbem.settings import Account, Relay
+from pbem.settings import Account, Imap, Relay
 
+_NO_SUCH_HOST = re.compile("name or service|name resolution|nodename nor|no address associated")
+_CLOSED = re.compile("connect call failed|connection refused")
+_SILENT = re.compile("server ready|eof|closed|connection lost|timed out(?! connecting)")
 _PORTS = {
     "relay": 'Port 587 goes with "starttls", and 465 with "tls".',
     "imap": 'Port 993 goes with "tls", and 143 with "starttls".',
@@ -40,7 +45,7 @@ def judge_sender(relay: RelayConnection, envelope: Verdict, address: str) -> Fin
     return None
 
 
-def advice(table: str, account: Account, said: str, provider: Provider | None) -> str:
+def advice(table: str, account: Relay | Imap, said: str, provider: Provider | None) -> str:
     """How to mend a failure to connect or log in."""
     said = said.lower()
     own_files = (str(file).lower() for file in (account.password_file, account.ca_file) if file)
@@ -57,10 +62,29 @@ def advice(table: str, account: Account, said: str, provider: Provider | None) -
         return f'The server offers no login. Under [{table}], use "starttls" or remove username.'
     if said.startswith(("53", "454", "504", "the login was refused")):
         return f"Under [{table}], {_login_advice(account, provider)}"
-    return (
-        f"Under [{table}], check host, port and security, and that no firewall is in the way. "
-        + _PORTS[table]
-    )
+    return _connection_advice(table, account, said)
+
+
+def _connection_advice(table: str, account: Relay | Imap, said: str) -> str:
+    port, usual = account.real_port, _PORTS[table]
+    if said.startswith(OWN_LISTENER):
+        return "Under [relay], name the mail server that sends your mail, not the [listen] port."
+    if _NO_SUCH_HOST.search(said):
+        return f"No server is called {account.host}. Under [{table}], correct host."
+    if _CLOSED.search(said):
+        return (
+            f"Nothing listens on port {port}. Start that server, or correct host and port. {usual}"
+        )
+    if "starttls" in said and account.security == "starttls":
+        return (
+            f"The server offers no STARTTLS on port {port}. Use a port that does, or, if the "
+            f'server is on this machine, set security = "none" under [{table}].'
+        )
+    if "ssl" in said and account.security == "tls":
+        return f'Port {port} starts in plain text, so set security = "starttls". {usual}'
+    if _SILENT.search(said) and account.security != "tls":
+        return f'Port {port} is open but sends no greeting. It may need security = "tls". {usual}'
+    return f"Under [{table}], check host and port, and that no firewall is in the way. {usual}"
 
 
 def _login_advice(account: Account, provider: Provider | None) -> str:

@@ -29,7 +29,7 @@ class Server:
         self.settings = settings
         self.now = now
         self.random_bytes = random_bytes
-        self.database = Database(settings.database)
+        self.database = Database(settings.database, settings.home)
         with self.database.read() as session:
             self.secret = session.get_one(Secret, 1).key
         self.poll_mailbox: Callable[[], None] = lambda: None

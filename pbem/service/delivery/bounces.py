@@ -3,29 +3,32 @@
 import logging
 from datetime import timedelta
 
+from sqlmodel import col, select
+
 from pbem.letters.content import Kind
 from pbem.log import log, without_tokens
 from pbem.mail.diagnosis import Failure
 from pbem.mail.reading import Bounce
 from pbem.messages import Message
 from pbem.service.core import tokens
-from pbem.service.core.people import address_key, stop_mail
+from pbem.service.core.people import address_key
 from pbem.service.core.tokens import Purpose
 from pbem.service.core.work import UnitOfWork
 from pbem.service.deadlines import delays
-from pbem.service.delivery import redelivery
+from pbem.service.delivery import redelivery, suspensions
 from pbem.service.outgoing.alerts import alert_host, alert_host_of
 from pbem.service.outgoing.copies import sendings_of
+from pbem.store.marks import marked_at, set_mark
 from pbem.store.statuses import LetterStatus, MailOutcome, PersonStatus
-from pbem.store.tables import Letter, Mail, Person
+from pbem.store.tables import CAME_BACK, Letter, Mail, Person
 
 BOUNCES_TO_SUSPEND = 3
 BOUNCES_FORGOTTEN_AFTER = timedelta(days=30)
-CAME_BACK = "came back: "
-"""Starts the `detail` of a letter that the relay took, and that then bounced."""
 _FAILED = "came back"
-"""The `trouble` of such a letter, once its failure has been dealt with."""
+"""The `trouble` of a letter that came back, once its failure has been dealt with."""
 _MOST_IDS_TRIED = 10
+_MOST_AT_ONCE = 400
+_RELAY_SUSPECTED_FOR = sum(redelivery.WAITS, timedelta(hours=1))
 
 
 def bounced_letter(work: UnitOfWork, own_token: str | None, bounce: Bounce) -> Letter | None:
@@ -50,10 +53,13 @@ def take_bounce(work: UnitOfWork, mail: Mail, bounce: Bounce) -> MailOutcome:
     mail.game_id, mail.seat_id, mail.person_id = letter.game_id, letter.seat_id, letter.person_id
     if not bounce.final:
         return MailOutcome.BOUNCE
-    if letter.game_id and bounce.cause.is_ours and redelivery.is_a_call(letter):
+    if letter.game_id and (
+        bounce.bad_mailbox or (bounce.cause.is_ours and redelivery.is_a_call(letter))
+    ):
         work.lock_game(letter.game_id)  # games are locked before their letters
     work.session.refresh(letter, with_for_update=True)
-    dealt_with = letter.trouble == _FAILED and not bounce.bad_mailbox
+    blames_relay = bounce.bad_mailbox and _all_bounced_lately(work, letter)
+    dealt_with = letter.trouble == _FAILED and (blames_relay or not bounce.bad_mailbox)
     if dealt_with or letter.status == LetterStatus.BOUNCED:
         return MailOutcome.BOUNCE_REPEATED
     if letter.status == LetterStatus.QUEUED:  # the bounce was quicker than the sender's commit
@@ -63,13 +69,45 @@ def take_bounce(work: UnitOfWork, mail: Mail, bounce: Bounce) -> MailOutcome:
     letter.detail = CAME_BACK + (bounce.status or "no status") + (reason and f", {reason}")
     letter.trouble = _FAILED
     log("letter came back", level=logging.WARNING, letter=letter.id, cause=bounce.cause)
-    if bounce.bad_mailbox:
-        count_bounce(work, letter)
+    if blames_relay:
+        redelivery.try_again(work, letter, Failure.SENDER)
+    elif bounce.bad_mailbox:
+        _count_unless_all_bounced(work, letter)
     else:
         sequel = redelivery.try_again(work, letter, bounce.cause) if bounce.cause.is_ours else None
         if letter.kind != Kind.ALERT:
             _report(work, letter, bounce.cause, sequel)
     return MailOutcome.BOUNCE
+
+
+def _all_bounced_lately(work: UnitOfWork, letter: Letter) -> bool:
+    when = marked_at(work.session, _all_bounced_mark(letter))
+    return when is not None and work.now - when < _RELAY_SUSPECTED_FOR
+
+
+def _all_bounced_mark(letter: Letter) -> str:
+    return f"all bounced {letter.game_id or 0}"
+
+
+def _count_unless_all_bounced(work: UnitOfWork, letter: Letter) -> None:
+    """If every letter of one moment has bounced, the fault is the relay's: undo their counts."""
+    near = col(Letter.id).between(letter.id - _MOST_AT_ONCE, letter.id + _MOST_AT_ONCE)
+    same = Letter.created_at == letter.created_at, Letter.game_id == letter.game_id
+    query = select(Letter).where(near, *same, col(Letter.person_id) != letter.person_id)
+    others = work.session.exec(query.order_by(col(Letter.id))).all()
+    if not others or any(other.status != LetterStatus.BOUNCED for other in others):
+        count_bounce(work, letter)
+        return
+    set_mark(work.session, _all_bounced_mark(letter), work.now)
+    for other in others:
+        person = work.session.get_one(Person, other.person_id)
+        if person.status == PersonStatus.SUSPENDED:
+            suspensions.lift(work, person, invite=False)
+        person.bounces = max(0, person.bounces - 1)
+        other.status = LetterStatus.SENT
+    for each in (*others, letter):
+        redelivery.try_again(work, each, Failure.SENDER)
+    alert_host(work, "all refused", "all-recipients-fail", detail=letter.detail)
 
 
 def _report(work: UnitOfWork, letter: Letter, cause: Failure, sequel: Message | None) -> None:
@@ -101,8 +139,7 @@ def count_bounce(work: UnitOfWork, letter: Letter) -> None:
     person.bounces, person.bounced_at = person.bounces + 1, work.now
     # No second letter follows an invitation, so there is nothing to wait for.
     if person.bounces >= BOUNCES_TO_SUSPEND or letter.kind == Kind.INVITATION:
-        stop_mail(work.session, person, PersonStatus.SUSPENDED, work.now)
-        alert_host(work, None, "address-suspended", address=person.address, name=person.name)
+        suspensions.suspend(work, person)
     else:
         left = BOUNCES_TO_SUSPEND - person.bounces
         alert_host(work, f"bounced {person.id}", "letter-bounced", left=left, **_facts_of(letter))

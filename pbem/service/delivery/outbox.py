@@ -14,6 +14,7 @@ from sqlmodel import col, select
 from pbem.letters.content import Kind
 from pbem.log import log, without_tokens
 from pbem.mail.verdict import Outcome, Verdict
+from pbem.service.core.people import address_key
 from pbem.service.core.server import Server
 from pbem.service.core.work import UnitOfWork
 from pbem.service.deadlines import delays
@@ -26,10 +27,12 @@ from pbem.service.transaction import transaction
 from pbem.store.dialects import lock_name
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.statuses import LetterStatus
-from pbem.store.tables import QUEUED, Letter
+from pbem.store.tables import QUEUED, Letter, Mark
 
 RETRIED_FOR = timedelta(days=5)
 RELAY_OK, RELAY_TROUBLE = "relay ok", "relay trouble"
+_FIRST_REFUSED = "first refused"
+"""The mark of the first recipient whom the relay has refused since a letter last left."""
 _FIRST_RETRY, _LONGEST_RETRY = 2, 3600
 _FEWEST_TRIES = 10
 """So that five days with no daemon, or a jump of the clock, do not use up a letter's tries."""
@@ -163,6 +166,8 @@ def _record(work: UnitOfWork, daemon: str, done: Sequence[Delivery]) -> list[dic
         if verdict.outcome == Outcome.SENT:
             delays.give_back_wait(work, letter)
             letter.status, letter.sent_at = LetterStatus.SENT, work.now
+        elif verdict.outcome == Outcome.BAD_MAILBOX and _may_be_the_relay(work, letter):
+            _refused(work, letter, verdict)
         elif verdict.outcome == Outcome.BAD_MAILBOX:
             delays.give_back_wait(work, letter)
             count_bounce(work, letter)
@@ -196,7 +201,10 @@ def _relay_failed(work: UnitOfWork, letter: Letter, verdict: Verdict) -> None:
 
 def _refused(work: UnitOfWork, letter: Letter, verdict: Verdict) -> None:
     letter.trouble = verdict.outcome
-    if verdict.outcome == Outcome.POLICY and not _others_got_through(work, letter.created_at):
+    unproven = verdict.outcome == Outcome.POLICY and not _others_got_through(
+        work, letter.created_at
+    )
+    if unproven or verdict.outcome == Outcome.BAD_MAILBOX:
         letter.trouble = Outcome.RELAY
     wait = min(_FIRST_RETRY * 2 ** min(letter.attempts - 1, 20), _LONGEST_RETRY)
     letter.next_try_at = work.now + timedelta(seconds=wait)
@@ -214,6 +222,22 @@ def _refused(work: UnitOfWork, letter: Letter, verdict: Verdict) -> None:
         verdict.outcome == Outcome.MESSAGE and letter.attempts > 2
     ):
         alert_host(work, "refused", "letter-held", **facts)
+
+
+def _may_be_the_relay(work: UnitOfWork, letter: Letter) -> bool:
+    """Whether "no such mailbox" may be what the relay says of everyone, as nothing has left."""
+    session, reader = work.session, address_key(letter.recipient)
+    if _others_got_through(work, letter.created_at):
+        return False
+    last = session.exec(select(Mark.at, Mark.value).where(Mark.name == _FIRST_REFUSED)).first()
+    if last is None or _others_got_through(work, last[0]):
+        set_mark(session, _FIRST_REFUSED, work.now, reader)
+    elif last[1] != reader:
+        set_mark(session, RELAY_TROUBLE, work.now)
+        alert_host(work, "all refused", "all-recipients-fail", detail=letter.detail)
+        return True
+    waiting = select(Letter.id).where(QUEUED, Letter.recipient != letter.recipient)
+    return session.exec(waiting.limit(1)).first() is not None
 
 
 def _others_got_through(work: UnitOfWork, since: datetime) -> bool:

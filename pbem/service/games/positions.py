@@ -28,7 +28,7 @@ _ONLY_SHOWN = {
     *("role", "card_count", "missed", "away_until", "joined", "paused_by", "parked"),
     *("continents", "round", "first", "neutral", "attacked", "conquered", "fortified"),
     *("last_conquest", "card_territories", "planned", "initiative", "plan", "income"),
-    *("last_seen", "draw"),
+    *("last_seen", "draw", "unreachable"),
 }
 
 

@@ -17,14 +17,13 @@ from pbem.rules.moves import Fate
 from pbem.service.core import tokens
 from pbem.service.core.people import addresses_of
 from pbem.service.core.work import LoadedGame, UnitOfWork, find_game
-from pbem.service.delivery.bounces import CAME_BACK
 from pbem.service.games import plans
 from pbem.service.games.lines import Account, read_lines
 from pbem.service.games.reports import iso
 from pbem.service.outgoing.parts import parts_of, text_of
 from pbem.service.referee import secrecy
 from pbem.store.statuses import LetterStatus, MailStatus
-from pbem.store.tables import Alias, Game, Letter, Mail, Person, Seat
+from pbem.store.tables import CAME_BACK, Alias, Game, Letter, Mail, Person, Seat
 
 Json = dict[str, Any]
 _ID = re.compile(r"(?:(in|out)-?)?([0-9]{1,9})")

@@ -2,12 +2,15 @@ import asyncio
 import contextlib
 import json
 import re
+import shutil
 import smtplib
 from datetime import UTC, datetime
 
 import pytest
 
 from pbem.daemon.doctor.checks import run_checks
+from pbem.letters.samples import sample_letters
+from pbem.resources import TEMPLATES
 from pbem.store.database import Database
 from pbem.store.tables import Mail
 from tests.support.certificates import Certificates
@@ -205,9 +208,9 @@ def test_a_relay_that_cannot_be_used(doctor, tmp_path):
         for changes, words in [
             ({"password": "hush-hush"}, "app password"),
             ({"ca_file": None}, "ca_file"),
-            ({"security": "tls"}, "Port 587"),
+            ({"security": "tls"}, "starts in plain text"),
             ({"security": "none"}, "offers no login"),
-            ({"port": free_port()}, "firewall"),
+            ({"port": free_port()}, "Nothing listens"),
         ]:
             findings = doctor(sink.settings(**changes))
             assert faults(findings) == {"relay": "failed", "test letter": "skipped"}
@@ -216,8 +219,8 @@ def test_a_relay_that_cannot_be_used(doctor, tmp_path):
 
 
 def test_another_program_on_our_port(doctor):
-    with Sink() as sink:
-        findings = doctor(sink.settings(), wait=None, listen={"port": sink.port})
+    with Sink() as sink, Sink() as other:
+        findings = doctor(sink.settings(), wait=None, listen={"port": other.port})
     assert faults(findings) == {"listener": "failed"}
     assert "sink.test" in findings["listener"].detail
 
@@ -256,3 +259,54 @@ def test_a_relay_that_refuses_the_plain_sender_too(doctor):
         findings = doctor(sink.settings())
     assert faults(findings) == {"envelope sender": "failed", "test letter": "skipped"}
     assert "refuses risk@example.org" in findings["envelope sender"].detail
+
+
+def test_a_relay_without_starttls_and_one_that_needs_tls(doctor, tmp_path):
+    with Sink() as sink:
+        assert "offers no STARTTLS" in doctor(sink.settings(security="starttls"))["relay"].fix
+    with Sink(security="tls", certificates=Certificates(tmp_path)) as sink:
+        relay = sink.settings(security="starttls", timeout_seconds=0.2)
+        assert 'may need security = "tls"' in doctor(relay)["relay"].fix
+
+
+def test_a_relay_that_is_our_own_listener(doctor, port):
+    async def keep(arrival):
+        raise AssertionError("nothing may be sent")
+
+    relay = {"host": "127.0.0.1", "port": port, "security": "none"}
+    assert "where pbem itself listens" in doctor(relay)["settings"].detail
+    with Listening(keep, port=port):  # as through a forwarded port, which the settings do not show
+        findings = doctor(relay, listen={"port": free_port()})
+    assert faults(findings) == {"relay": "failed", "test letter": "skipped"}
+    assert "not the [listen] port" in findings["relay"].fix
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "words"),
+    [
+        ("letters/info.html", "{% macro body(letter) %}{% if %}{% endmacro %}", "line 1"),
+        ("letters/info.html", "{% macro subjcet(letter) %}Hi{% endmacro %}", "mean subject?"),
+        ("notices/own.txt", "{% macro welcom_back() %}Hi{% endmacro %}", "mean welcome_back?"),
+        (
+            "letters/info.html",
+            "{% macro body(l) %}{{ board.standngs(l) }}{% endmacro %}",
+            "standngs",
+        ),
+        ("replay/page.jinja", "{% for %}", "page.jinja, line 1"),
+    ],
+)
+def test_a_broken_template_fails(doctor, tmp_path, monkeypatch, name, source, words):
+    infos = {key: letter for key, letter in sample_letters().items() if letter.kind == "info"}
+    monkeypatch.setattr("pbem.letters.trial.sample_letters", lambda: infos)
+    (tmp_path / "mine" / name).parent.mkdir(parents=True)
+    (tmp_path / "mine" / name).write_text(source)
+    with Sink() as sink:
+        findings = doctor(sink.settings(), wait=None, top='templates = "mine"')
+    assert faults(findings) == {"templates": "failed"}
+    assert words in findings["templates"].detail
+
+
+def test_copies_of_the_shipped_templates_pass(doctor, tmp_path):
+    shutil.copytree(TEMPLATES, tmp_path / "mine", ignore=shutil.ignore_patterns("host"))
+    with Sink() as sink:
+        assert faults(doctor(sink.settings(), wait=None, top='templates = "mine"')) == {}
