@@ -15,7 +15,7 @@ WIDTH, HEIGHT = 62, 46
 
 _FONT_SIZES = (30, 30, 28, 26, 22, 18)
 # Where the digits sit in a shape that is wider at one end.
-_DROP = {"triangle": 7.5, "wedge": -7.5, "star": 1.5}
+DIGIT_DROP = {"triangle": 7.5, "wedge": -7.5, "star": 1.5}
 _POINTER = ((-17, -19), (-3, -19), (24, 0), (-3, 19), (-17, 19))
 _HALF_CROSS = ((-21, -11), (-10, -11), (-10, -20.5), (10, -20.5), (10, -11), (21, -11))
 _CORNERS: dict[str, Sequence[tuple[float, float]]] = {
@@ -69,7 +69,7 @@ def badge(
     style = styles.seat_style(seat)
     points = [point * scale for point in shape_points(style.shape, len(text))]
     size = round(_FONT_SIZES[len(text)] * scale)
-    centre = 1j * scale * _DROP.get(style.shape, 0)
+    centre = 1j * scale * DIGIT_DROP.get(style.shape, 0)
     # Digits that outgrow a pointed shape lie on a band across it.
     band = Box.around(centre, text_box(text, size).width + 2 * scale, size * 0.72 + 4 * scale)
     corners = [band.corner, band.corner + band.width, 2 * centre - band.corner]

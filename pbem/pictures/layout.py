@@ -54,6 +54,8 @@ class Layout:
     """Where the continents' names and the notes at the edges stand."""
     regions: dict[str, Region] = field(default_factory=dict)
     shapes: dict[str, list[Stroke]] = field(default_factory=dict)
+    frontiers: list[Stroke] = field(default_factory=list)
+    """The edges at which the shapes of two continents meet."""
     colours: list[str] = field(default_factory=list)
     """The continents' colours."""
     lines: tuple[Line, ...] = ()

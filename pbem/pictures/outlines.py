@@ -119,6 +119,7 @@ def _land_borders(canvas: Canvas, layout: Layout, board: Map) -> Contacts:
                 contacts[name, other].append([a, b])
                 if board.continent_of[other] != board.continent_of[name]:
                     bold.line([a, b], 3.3)
+                    layout.frontiers.append([a, b])
     # One step between none and full is smooth enough for a hairline, and packs much smaller.
     canvas.shade(thin.mask().point([0] * 70 + [160] * 120 + [255] * 66), INK)
     canvas.shade(bold.mask(), INK)

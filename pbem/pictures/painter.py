@@ -55,7 +55,7 @@ class Painter:
     """Prepares a map once. Any number of threads may then draw with it."""
 
     def __init__(self, map: Map, art: bytes) -> None:
-        self.layout, board = _prepare(map, Art.from_bytes(art))
+        self.layout, board = prepare(map, Art.from_bytes(art))
         layout = self.plan = self.layout  # `plan` is its name in the first release
         for text, centre in layout.labels.values():
             board.stamp(lettering.label(text, layout.name_size, layout.halo), centre)
@@ -219,7 +219,7 @@ class Painter:
         return picture.quantize(256, Image.Quantize.FASTOCTREE)
 
 
-def _prepare(board: Map, art: Art) -> tuple[Layout, Canvas]:
+def prepare(board: Map, art: Art) -> tuple[Layout, Canvas]:
     """The empty board: from the map's outlines, else on its picture, else as a diagram."""
     if any(place.outline for place in art.territories.values()):
         return outlines.prepare(board, art)
