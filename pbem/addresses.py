@@ -1,5 +1,6 @@
 """Mail addresses as hosts and players type them."""
 
+import ipaddress
 import re
 import unicodedata
 from contextlib import suppress
@@ -74,3 +75,10 @@ def _may_be_in_a_name(character: str) -> bool:
         return True
     is_wide = unicodedata.east_asian_width(character) == "F"
     return unicodedata.category(character)[0] in "LMN" and not is_wide
+
+
+def is_this_machine(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

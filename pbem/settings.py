@@ -1,11 +1,20 @@
 """The host's settings file, and the environment variables that override it."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from pbem.addresses import ascii_domain, clean_address
 from pbem.errors import HostError, UserError
@@ -17,6 +26,7 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Security = Literal["starttls", "tls", "none"]
 # A token and its label take 44 of the 64 characters that RFC 5321 allows before the @.
 LONGEST_LOCAL_PART = 20
+_SITE = re.compile(r"([A-Za-z0-9.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?")
 _LOOPBACK = {"localhost": "127.0.0.1"}
 _EVERY_HOST = ("", "0.0.0.0", "::")
 
@@ -92,6 +102,34 @@ class Monitor(Section):
     port: Port = 9325
 
 
+def clean_url(url: str) -> str:
+    """A site's address as browsers give it in Origin."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not _SITE.fullmatch(parts.netloc):
+        raise ValueError('Write the address that players open, like "https://risk.example.org".')
+    if parts.path.strip("/") or parts.query or parts.fragment:
+        raise ValueError("The page needs a host name of its own. Leave out the path after it.")
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
+
+
+class Web(Section):
+    host: str = "127.0.0.1"
+    port: Port = 8080
+    url: Annotated[str, AfterValidator(clean_url)]
+    proxies: tuple[IPvAnyNetwork, ...] = ()
+    """Those whose X-Forwarded-For is believed."""
+
+    @property
+    def is_secure(self) -> bool:
+        return self.url.startswith("https:")
+
+    @field_validator("proxies", mode="before")
+    @classmethod
+    def _split_proxies(cls, value: Any) -> Any:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
 class Settings(Section):
     address: Address
     database: str = "sqlite:///pbem.db"
@@ -108,6 +146,7 @@ class Settings(Section):
     relay: Relay
     dkim: Dkim | None = None
     monitor: Monitor | None = None
+    web: Web | None = None
     _home: Path | None = None
 
     @property
@@ -118,6 +157,10 @@ class Settings(Section):
     def at_home(self, folder: Path) -> Self:
         self._home = folder
         return self
+
+    def page(self, path: str) -> str | None:
+        """The address of one of our web pages, if there are any."""
+        return self.web.url + path if self.web else None
 
     @property
     def domain(self) -> str:

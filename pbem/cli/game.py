@@ -54,6 +54,7 @@ def _team(text: str) -> Team:
 @options.encoding_option
 @option("--position", metavar="FILE", type=Path, help="start from this JSON, as `game show` prints")
 @option("--talk", type=_TALK, help="which messages are relayed (default: all)")
+@flag("--public", help="anyone may see its web page, as a spectator does")
 @option("--deadline", metavar="24h", type=duration, help="the length of a turn: 90s, 36h, 1d12h")
 @option("--grace", metavar="1h", type=duration, help="default: 5% of a turn, an hour at most")
 @option("--timezone", metavar="ZONE", help="such as Europe/Paris (default: UTC)")

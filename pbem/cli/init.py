@@ -10,7 +10,7 @@ from click import option
 from jinja2 import Template
 
 from pbem.cli.capacity import describe_limit
-from pbem.cli.options import config_flag, flag, settings_file
+from pbem.cli.options import config_flag, flag, newer_option, settings_file
 from pbem.cli.parsing import command
 from pbem.cli.questions import SECURITY, WAYS_IN, Questions
 from pbem.cli.terminal import say
@@ -50,10 +50,15 @@ from pbem.store.database import Database
 @option("--relay-username", metavar="NAME")
 @option("--relay-password-file", metavar="FILE")
 @option("--relay-token-command", metavar="COMMAND")
-@option("--daily-limit", metavar="N", type=int, help="letters in 24 hours (default: by provider)")
+@newer_option(
+    "--daily-limit", metavar="N", type=int, help="letters in 24 hours (default: by provider)"
+)
 @option(
     "--ca-file", metavar="FILE", help="the servers' certificate, if no public authority made it"
 )
+@newer_option("--web-url", metavar="URL", help="serve the web page, which players reach there")
+@newer_option("--web-host", metavar="HOST", help="default: 127.0.0.1")
+@newer_option("--web-port", metavar="PORT", type=int, help="default: 8080")
 @option("--database", metavar="URL", help="default: sqlite:///pbem.db, next to the settings")
 @flag("--no-input", help="ask nothing")
 @flag("--force", help="replace an existing file")

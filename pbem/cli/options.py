@@ -7,10 +7,12 @@ from pathlib import Path
 import click
 from click import option
 
+from pbem.cli.parsing import NewerOption
 from pbem.durations import parse_duration
 from pbem.errors import UserError
 from pbem.settings import settings_path
 
+newer_option = partial(option, cls=NewerOption)
 flag = partial(option, is_flag=True)
 repeatable = partial(option, multiple=True)
 json_flag = flag("--json", "as_json", help="print JSON")

@@ -20,6 +20,10 @@ FLAGS_GIVEN = "pbem.flags"
 _NOT_A_FLAG = re.compile(r"[^-].*|-?|-\d*\.?\d+|.* .*", re.DOTALL)
 
 
+class NewerOption(click.Option):
+    """A flag that must not make ambiguous the short forms of one that was released before it."""
+
+
 class Command(click.Command):
     needs_unix = False
 
@@ -70,7 +74,8 @@ def _spell_out(ctx: click.Context, args: list[str]) -> list[str]:
         name = word.partition("=")[0]
         if name in options:
             return [name]
-        return [flag for flag in options if name.startswith("--") and flag.startswith(name)]
+        found = [flag for flag in options if name.startswith("--") and flag.startswith(name)]
+        return [flag for flag in found if not isinstance(options[flag], NewerOption)] or found
 
     def is_flag(word: str) -> bool:
         return bool(meanings(word)) or word[:2] in options or not _NOT_A_FLAG.fullmatch(word)

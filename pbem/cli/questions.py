@@ -9,7 +9,7 @@ from pbem.cli.terminal import say
 from pbem.errors import UserError
 from pbem.providers import Endpoint, Provider, provider_of, providers
 from pbem.servers import read_place, security_for
-from pbem.settings import has_room_for_token
+from pbem.settings import clean_url, has_room_for_token
 
 SECURITY = ("starttls", "tls", "none")
 WAYS_IN = ("imap", "smtp", "lmtp")
@@ -40,6 +40,7 @@ class Questions:
         provider = self.provider
         if provider and provider.own_certificate:
             self._ask("ca_file", "The file with its exported certificate")
+        self._ask_web()
         lacks_them = provider and not provider.plus_addressing and values["way_in"] == "imap"
         values["plus_addressing"] = has_room_for_token(values["address"]) and not lacks_them
         values["connections"] = provider and provider.connections
@@ -83,6 +84,12 @@ class Questions:
                 values |= {f"relay_{key}": values.get(f"imap_{key}") for key in _SECRETS}
         elif values["relay_username"]:
             self._ask_secret("relay")
+
+    def _ask_web(self) -> None:
+        values = self._values
+        self._ask("web_url", "The web page's address, like https://risk.example.org (optional)")
+        if (values["web_host"] or values["web_port"]) and not values["web_url"]:
+            raise UserError("The web page needs --web-url, the address that players open.")
 
     def _ask_server(self, table: str, question: str, known: Endpoint) -> None:
         values = self._values
@@ -169,6 +176,8 @@ def _fault(key: str, answer: str, choices: tuple[str, ...]) -> str | None:
             clean_address(answer)
         elif key.endswith("host"):
             read_place(answer)
+        elif key.endswith("url"):
+            clean_url(answer)
     except ValueError as error:
         return str(error)
     return None

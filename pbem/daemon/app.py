@@ -68,6 +68,10 @@ async def running(server: Server) -> AsyncIterator[int | None]:
         receiving = _reading if server.settings.imap else partial(_listening, heart=heart)
         listening = await stack.enter_async_context(AsyncExitStack())
         port = await listening.enter_async_context(receiving(server, worker))
+        if server.settings.web:
+            from pbem.web.app import serving_pages  # a daemon without it saves aiohttp's memory
+
+            await listening.enter_async_context(serving_pages(server, worker.wake, sender.wake))
         try:
             await asyncio.to_thread(uptime.beat, server, name, starting=True)
             await asyncio.to_thread(outbox.try_everything_now, server)

@@ -94,7 +94,7 @@ async def serve_monitor(monitor: Monitor, host: str, port: int, stack: AsyncExit
     # A daemon without a [monitor] table does without aiohttp's memory.
     from aiohttp import web
 
-    from pbem.daemon.web import serving
+    from pbem.web.serving import serving
 
     async def answer(
         page: Callable[[], Answer], thread: ThreadPoolExecutor, _: web.Request

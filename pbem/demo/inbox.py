@@ -12,13 +12,13 @@ from aiohttp.typedefs import Handler
 from jinja2 import Template
 
 from pbem.daemon.background import in_thread
-from pbem.daemon.web import serving
 from pbem.demo.local_game import LocalGame, local_game, person, seated
 from pbem.demo.received import LOOPBACK, ReceivedLetter
 from pbem.errors import UserError
 from pbem.files import read_text
 from pbem.resources import TEMPLATES
 from pbem.service.games.creation import Entrant, Terms, make_terms
+from pbem.web.serving import serving
 
 NEWCOMER = person("Alex")
 OPPONENTS = ("Hal", "Eve", "Max", "Ida", "Kit", "Lev", "Nia", "Oz", "Pia", "Rex", "Sol")

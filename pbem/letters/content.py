@@ -31,6 +31,7 @@ class Kind(StrEnum):
     CONFIRMATION = auto()
     STANDINGS = auto()
     ALERT = auto()
+    SIGN_IN = "sign-in"
 
 
 WITH_BOARD = {
@@ -43,7 +44,7 @@ WITH_BOARD = {
     Kind.DIGEST,
 }
 """These always show the board. Other kinds show it if their draft says so."""
-ROUTINE = {Kind.STATUS, Kind.DIGEST, Kind.STANDINGS}
+ROUTINE = {Kind.STATUS, Kind.DIGEST, Kind.STANDINGS, Kind.SIGN_IN}
 """These wait in the outbox behind all others."""
 PUBLIC_BODY = {Kind.INVITATION, Kind.ALERT}
 PUBLIC_SUBJECT = {*WITH_BOARD, *PUBLIC_BODY, Kind.STANDINGS}
@@ -120,6 +121,8 @@ class GameFacts:
     inviter: str | None = None
     note: str | None = None
     """The inviter's own words. It may have several lines."""
+    is_public: bool = False
+    """Anyone may see its web page."""
 
 
 @dataclass(frozen=True)
@@ -151,3 +154,5 @@ class Content:
     """For the `history` topic: the reader's visible events from the start, less undone ones."""
     talk: Sequence[Said] = ()
     """For the `history` topic: the latest messages that the reader may see, oldest first."""
+    link: str | None = None
+    """The web page of the letter's game or campaign, or where it signs its reader in."""

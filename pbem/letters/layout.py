@@ -10,7 +10,10 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
+
+from markupsafe import Markup
 
 from pbem.letters import plain
 from pbem.orders.words import QUOTATION
@@ -22,6 +25,8 @@ _BLOCK = re.compile(r'<(h[23]|p|li|tr|figure)(?: class="([\w -]+)")?>((?:[^<]++|
 _CELL = re.compile(r"<t[hd]>((?:[^<]++|<(?!/t[hd]>))*+)</t[hd]>")
 _UNSPOKEN = re.compile(r"<span aria-hidden[^>]*>[^<]*</span>|<[^>]*>")
 _SECTION = re.compile(r"<(?=h2[ >]|figure>)")
+_STYLE = re.compile(r'(<[^<>]*) style="[^"]*"')
+_AROUND = {"li": "<ul>{}</ul>", "tr": "<table>{}</table>", "figure": ""}
 _LONGEST_CACHED = 1500
 _TEXT_ONLY = "text-only"
 
@@ -45,6 +50,15 @@ def plain_text(markup: str) -> str:
     text = _UNSPOKEN.sub("", markup) if "<" in markup else markup
     text = text.replace("&nbsp;", "\xa0").strip(" ")
     return html.unescape(text) if "&" in text else text
+
+
+def as_page_html(markup: str) -> Markup:
+    """The blocks as plain HTML for the web page, whose policy allows no inline style."""
+    pieces = []
+    for tag, run in groupby(_BLOCK.finditer(markup), key=lambda block: block[1]):
+        blocks = "".join(block[0] for block in run if _TEXT_ONLY not in (block[2] or ""))
+        pieces.append(_AROUND.get(tag, "{}").format(blocks))
+    return Markup(_STYLE.sub(r"\1", plain.harmless("".join(pieces))))
 
 
 class Layout:
@@ -101,6 +115,9 @@ class Layout:
             )
         if style.get("aligned"):
             return Block(kind, "", form.format(*shown), tuple(spoken))
+        if style.get("whole"):
+            unbroken = map(plain.disarmed, spoken[0].split("\n"))
+            return Block(kind, "\n".join(unbroken), form.format(*shown))
         first, later, rows = style.get("first", ""), style.get("later", ""), []
         for text in style.get("each", "{}").format(*spoken).split("\n"):
             rows += plain.wrapped(text, first, later, style.get("break", " "))

@@ -73,7 +73,7 @@ class LetterContext:
         self.reader = clean(content.reader)
         self.name = clean(game.name) if game else ""
         self.inviter = clean(game.inviter or "") if game else ""
-        self.talk = content.talk
+        self.talk, self.link = content.talk, content.link
         self.names = shared.once("names", lambda: list(map(clean, game.names if game else ())))
         self.seat = view.seat if view else None
         self.playing = game is not None and game.status == "playing"

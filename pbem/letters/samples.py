@@ -48,6 +48,8 @@ def _opening(game: SampleGame) -> Samples:
     invited = game.facts(status="inviting", public=None, deadline=None)
     invited = replace(invited, inviter=game.names[1], note="A rematch of last summer?\nNo hurry.")
     yield "invitation", game.letter(Kind.INVITATION, 0, game=invited, view=None, timezone="UTC")
+    link = "https://risk.example.org/sign-in/" + "a" * 37
+    yield "sign-in", Content(Kind.SIGN_IN, game.names[0], "UTC", NOW, link=link)
     yield "your-turn-deploy", game.letter(Kind.YOUR_TURN, 0, since=0, timezone="UTC")
     orders = example_orders(game.view(0))
     game.run(orders)

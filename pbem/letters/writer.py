@@ -2,10 +2,12 @@
 
 import logging
 import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -15,7 +17,7 @@ from pbem.letters import plain
 from pbem.letters.content import Content, GameFacts
 from pbem.letters.filters import READER_CLOCK, ReaderClock
 from pbem.letters.illustrations import Picture
-from pbem.letters.layout import Layout, plain_text
+from pbem.letters.layout import Layout, as_page_html, plain_text
 from pbem.letters.letter import LetterContext
 from pbem.letters.shared import Cache
 from pbem.letters.templates import Templates, shipped_templates, where_it_failed
@@ -26,6 +28,7 @@ __all__ = ["Picture", "Writer", "Written"]
 
 log = logging.getLogger(__name__)
 
+Made = TypeVar("Made")
 _SHORT_TURN = 600
 _LONGEST_SUBJECT = 150
 _FAULTS_KEPT = 100
@@ -65,22 +68,31 @@ class Writer:
             return None
 
     def write(self, content: Content) -> Written:
+        return self._with_templates(content, lambda one, shared: one.write(content, shared))
+
+    def for_page(self, content: Content, *macros: str) -> list[Markup]:
+        """What these macros of parts/web.html say, as HTML for the web page."""
+        return self._with_templates(
+            content, lambda one, shared: one.for_page(content, shared, macros)
+        )
+
+    def _with_templates(self, content: Content, make: Callable[["_Renderer", Cache], Made]) -> Made:
         shared = Cache()
         if content.game is not None:
             with self._lock:
                 shared = self._shared.setdefault(content.game, shared)
         hosts = self._hosts(modes_of(content.game.options) if content.game else frozenset())
-        token = READER_CLOCK.set(_clock_of(content))
+        token = READER_CLOCK.set(clock_of(content))
         try:
             if hosts is None:
-                return self._ours.write(content, shared)
+                return make(self._ours, shared)
             try:
-                return hosts.write(content, shared)
+                return make(hosts, shared)
             except Exception as error:
                 # If ours fails too, the fault is not the host's.
-                written = self._ours.write(content, shared)
+                made = make(self._ours, shared)
                 self._report(where_it_failed(error))
-                return written
+                return made
         finally:
             READER_CLOCK.reset(token)
 
@@ -126,13 +138,18 @@ class _Renderer:
             (*letter.pictures.values(),),
         )
 
+    def for_page(self, content: Content, shared: Cache, macros: Sequence[str]) -> list[Markup]:
+        letter = LetterContext(content, self._templates, shared)
+        parts = self._templates["parts/web.html"]
+        return [as_page_html(str(getattr(parts, macro)(letter))) for macro in macros]
+
 
 def _one_line(markup: str) -> str:
     line = plain.clean(plain_text(str(markup)))
     return line if len(line) <= _LONGEST_SUBJECT else line[: _LONGEST_SUBJECT - 1] + "…"
 
 
-def _clock_of(content: Content) -> ReaderClock:
+def clock_of(content: Content) -> ReaderClock:
     zone: tzinfo
     try:
         zone = ZoneInfo(content.timezone)

@@ -1,8 +1,8 @@
 """The DNS records that let a domain's mail arrive, and be believed."""
 
-import ipaddress
 from dataclasses import dataclass
 
+from pbem.addresses import is_this_machine
 from pbem.mail.dkim import Signer
 
 _LONGEST_STRING = 255  # RFC 1035 section 3.3
@@ -56,10 +56,3 @@ def mx_record(domain: str) -> Record:
         f"10 mail.{domain}.",
         "MX: where replies go. Only if the domain has none: name the machine that listens on 25.",
     )
-
-
-def is_this_machine(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"

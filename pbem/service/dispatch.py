@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlmodel import col, select
 
 from pbem.files import MEGABYTE
-from pbem.letters.content import WITH_BOARD, Content, GameFacts, Kind, Presence
+from pbem.letters.content import WITH_BOARD, Content, GameFacts, Kind
 from pbem.record import SeenRecord, record_bytes
 from pbem.rules.event import Event
 from pbem.rules.events import Finished
@@ -19,8 +19,9 @@ from pbem.service.core.game_log import MOVES_ON
 from pbem.service.core.tokens import Holder
 from pbem.service.core.work import LoadedGame
 from pbem.service.games import plans, remarks
+from pbem.service.games.facts import facts_of
 from pbem.service.games.history import progress_of
-from pbem.service.games.reports import is_away, told_length, view_json
+from pbem.service.games.reports import view_json
 from pbem.service.outgoing.posting import Batch, lane_of
 from pbem.service.records.exporting import record_of
 from pbem.store.statuses import LetterStatus, Role
@@ -186,29 +187,4 @@ class _Dispatch:
 
     @cached_property
     def facts(self) -> GameFacts:
-        game, row = self.game, self.row
-        roles = [self._role(seat) for seat in game.players]
-        return GameFacts(
-            name=row.name,
-            status=row.status,
-            rules_name=row.rules_name,
-            options=self.state.options,
-            map=self.state.map,
-            art=game.art,
-            names=game.names,
-            roles=[*roles, "neutral"] if self.state.neutral is not None else roles,
-            deadline=row.deadline,
-            clock=row.clock,
-            talk=row.talk,
-            chain_head=row.head.hex(),
-            chain_length=told_length(game),
-            public=view_of(self.state, None) if self.state.started else None,
-            progress=progress_of(game) if self.ended_now else None,
-            inviter=row.inviter,
-            note=row.note,
-        )
-
-    def _role(self, seat: Seat) -> Presence:
-        if seat.role == Role.PLAYER:
-            return "away" if is_away(self.game, seat) else "player"
-        return "bot" if seat.role == Role.BOT else "stand-in"
+        return facts_of(self.game, progress_of(self.game) if self.ended_now else None)

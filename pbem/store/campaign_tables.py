@@ -28,6 +28,8 @@ class Campaign(SQLModel, table=True):
     break_seconds: int = 0
     created_at: datetime
     title: str | None = None
+    public: bool = False
+    """Anyone may see its web page, and those of its games."""
     starts_at: datetime | None = None
     """The host's date for the next round, until that round starts."""
     format: Format = one_of(Format, default=Format.LEAGUE)

@@ -6,7 +6,7 @@ JSON columns are only saved when they are assigned to, never when they are edite
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, text
+from sqlalchemy import JSON, Column, Index, text
 from sqlmodel import Field, SQLModel
 
 from pbem.store.packed import PackedPart
@@ -97,6 +97,19 @@ class Alias(SQLModel, table=True):
     person_id: int = Field(foreign_key="person.id", index=True)
 
 
+class Login(SQLModel, table=True):
+    """A sign-in link that has been mailed, or the cookie that one has become."""
+
+    digest: bytes = Field(primary_key=True)
+    """Of its secret, which is not kept."""
+    person_id: int = Field(foreign_key="person.id", index=True)
+    stamp: bytes
+    """A digest of the person's salt and address, so that changing either ends it."""
+    leads_to: str | None = None
+    """For a link, the page to open. None for a cookie."""
+    expires_at: datetime = Field(index=True)
+
+
 class GameAlias(SQLModel, table=True):
     """An address that a person may write from in one game. It gets no letters."""
 
@@ -129,6 +142,8 @@ class Game(SQLModel, table=True):
     inviter: str | None = None
     note: str | None = None
     """The inviter's own words, for the invitations."""
+    public: bool = False
+    """Anyone may see its web page, as a spectator does."""
     rematch_id: int | None = None
     position: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     """The board to start from, kept until the invitations are answered."""
@@ -272,6 +287,10 @@ class Mail(SQLModel, table=True):
     reading: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
     """How each line was read: number, text, outcome, code, understood."""
     raw: bytes | None = None
+    form: dict[str, Any] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
+    """For orders from the web page: their salt, and what the page showed. See `core/forms.py`."""
+    answer: str | None = None
+    """For the same: the answer, as HTML for the page."""
 
     @property
     def accepted(self) -> bool:

@@ -14,6 +14,7 @@ from pbem.daemon.doctor.probe import Probe, round_trip
 from pbem.daemon.doctor.provider import check_provider
 from pbem.daemon.doctor.relay import check_relay, judge_sender
 from pbem.daemon.doctor.templates import check_templates
+from pbem.daemon.doctor.web import check_web
 from pbem.errors import UserError
 from pbem.mail.dkim import Signer
 from pbem.mail.relay import RelayConnection
@@ -49,6 +50,10 @@ async def run_checks(
             yield Finding("DKIM key", FAILED, str(error))
     if dns:
         for finding in check_dns(settings, signer, resolver):
+            yield finding
+
+    if settings.web:
+        for finding in check_web(settings.web):
             yield finding
 
     probe = Probe(settings)

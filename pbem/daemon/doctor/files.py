@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pbem.addresses import is_this_machine
 from pbem.daemon.doctor.finding import FAILED, OK, WARNING, Finding
 from pbem.errors import UserError
 from pbem.files import read_toml
-from pbem.mail.records import is_this_machine
 from pbem.servers import read_place, security_for
 from pbem.settings import Imap, Relay, Settings, refuse_relay_loop
 from pbem.store.database import sqlite_file

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from pbem.addresses import is_this_machine
 from pbem.daemon.doctor.finding import FAILED, OK, WARNING, Finding
-from pbem.mail.records import is_this_machine
 from pbem.providers import Provider, provider_in
 from pbem.settings import Settings
 

@@ -3,7 +3,7 @@
 import logging
 from datetime import datetime
 
-from sqlalchemy import func, update
+from sqlalchemy import delete, func, update
 from sqlmodel import col, select
 
 from pbem.letters.content import Kind
@@ -18,7 +18,7 @@ from pbem.store.campaign_tables import Campaign
 from pbem.store.database import PASSING_FAULTS
 from pbem.store.marks import marked_at, set_mark
 from pbem.store.statuses import CampaignStatus, GameStatus, LetterStatus, Role
-from pbem.store.tables import QUEUED, Game, Letter
+from pbem.store.tables import QUEUED, Game, Letter, Login
 
 # These say something that the restore's own letter does not.
 _STILL_TRUE = (Kind.INVITATION, Kind.CONFIRMATION, Kind.MESSAGE)
@@ -37,6 +37,7 @@ def resume_games(server: Server, made_at: datetime) -> tuple[int, list[str]]:
                     campaign.next_round_at += work.now - since
         set_mark(session, uptime.ALIVE, work.now)
         uptime.forget_daemons(session)
+        session.exec(delete(Login))  # some may have been ended since the backup
         unfinished = select(Game.id, Game.name).where(Game.status != GameStatus.FINISHED)
         live = session.exec(unfinished).all()
     broken = []

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pbem.letters.content import Answer, Kind
 from pbem.messages import Message
-from pbem.store.tables import Seat
+from pbem.store.tables import Mail, Seat
 
 
 @dataclass
@@ -38,6 +38,10 @@ class Draft:
     address: str | None = None
     """Where it goes, if not to the reader's usual address."""
     campaign_id: int | None = None
+    link: str | None = None
+    """The path of its web page, if that is not its game's."""
+    for_page: Mail | None = None
+    """The orders from the web page that it answers, which get a copy of the answer."""
 
     def tell(self, code: str, words: str = "", /, **facts: Any) -> None:
         """Add a notice. Its macro is in templates/notices/, and `words` are quoted under it."""

@@ -134,6 +134,8 @@ def count_bounce(work: UnitOfWork, letter: Letter) -> None:
     person = work.session.get(Person, letter.person_id) if letter.person_id else None
     if person is None or not person.gets_mail or person.address != letter.recipient:
         return
+    if letter.kind == Kind.SIGN_IN:
+        return  # anyone can have one sent
     if person.bounced_at and person.bounced_at + BOUNCES_FORGOTTEN_AFTER < work.now:
         person.bounces = 0
     person.bounces, person.bounced_at = person.bounces + 1, work.now

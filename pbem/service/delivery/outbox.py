@@ -132,11 +132,16 @@ def _lost(work: UnitOfWork, letter: Letter) -> None:
     alert_host(work, "lost", "letter-lost", address=letter.recipient, letter=letter.id)
 
 
+def sent_in_a_day(work: UnitOfWork) -> int:
+    lately = col(Letter.sent_at) > work.now - _DAY
+    return work.session.exec(select(func.count()).select_from(Letter).where(lately)).one()
+
+
 def _within_limit(work: UnitOfWork, due: Sequence[Any], limit: int) -> Sequence[Any]:
     """The due letters that fit the daily limit, whose last tenth is kept for urgent ones."""
     lock_name(work.session, "daily limit")
     count = select(func.count()).select_from(Letter)
-    used = work.session.exec(count.where(col(Letter.sent_at) > work.now - _DAY)).one()
+    used = sent_in_a_day(work)
     used += work.session.exec(count.where(QUEUED, col(Letter.claimed_by).is_not(None))).one()
     allowed = [
         row

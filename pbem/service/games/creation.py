@@ -43,6 +43,7 @@ class Terms:
     art: bytes
     clock: Clock = field(default_factory=Clock)
     talk: Talk = Talk.ALL
+    public: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,14 @@ def make_terms(
     talk = str(choices.get("talk") or "all").strip().lower()
     if talk not in list(Talk):
         raise Invalid("bad-talk", text=talk)
-    return Terms(rules_name, options, loaded.map, loaded.art, make_clock(choices), Talk(talk))
+    clock, public = make_clock(choices), bool(choices.get("public"))
+    return Terms(rules_name, options, loaded.map, loaded.art, clock, Talk(talk), public)
 
 
 def terms_of(game: LoadedGame) -> Terms:
     row, state = game.row, game.state
     options = replace(state.options, teams=())
-    return Terms(row.rules_name, options, state.map, game.art, game.clock, row.talk)
+    return Terms(row.rules_name, options, state.map, game.art, game.clock, row.talk, row.public)
 
 
 def in_teams(players: Sequence[Entrant], teams: Sequence[Team]) -> list[Entrant]:
@@ -178,6 +180,7 @@ def create_game(
         map_digest=store_map(session, terms.map, terms.art),
         clock=terms.clock.to_json(),
         talk=terms.talk,
+        public=terms.public,
         organiser_id=organiser.id if organiser else None,
         inviter=None if inviter is None else clean_name(inviter),
         note=_clean_note(note or ""),

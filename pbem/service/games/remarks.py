@@ -37,16 +37,17 @@ def _person_in(seat: Seat) -> int:
     return seat.person_id
 
 
-def seen_by(game: LoadedGame, seat: Seat) -> list[Said]:
-    """The latest messages that the seat's present holder may see, oldest first."""
-    if not seat.joined:
+def seen_by(game: LoadedGame, seat: Seat | None, longest: int = LONGEST_SHOWN) -> list[Said]:
+    """The latest messages that the seat's present holder, or the public, may see, oldest first."""
+    if seat and not seat.joined:
         return []
+    reader = seat.person_id if seat else None
     got_it = select(Recipient).where(
-        Recipient.remark_id == Remark.id, Recipient.person_id == seat.person_id
+        Recipient.remark_id == Remark.id, Recipient.person_id == reader
     )
     visible = select(Remark).where(
         Remark.game_id == game.row.id,
-        or_(~col(Remark.private), Remark.person_id == seat.person_id, got_it.exists()),
+        or_(~col(Remark.private), Remark.person_id == reader, got_it.exists()),
     )
     latest = game.session.exec(visible.order_by(col(Remark.id).desc()).limit(MOST_SHOWN)).all()
     of_these = col(Recipient.remark_id).in_([remark.id for remark in latest])
@@ -56,7 +57,7 @@ def seen_by(game: LoadedGame, seat: Seat) -> list[Said]:
             remark.turn,
             remark.name,
             to=sorted(one.name for one in recipients if one.remark_id == remark.id),
-            text=shorten(remark.text, LONGEST_SHOWN),
+            text=shorten(remark.text, longest),
         )
         for remark in reversed(latest)
     ]

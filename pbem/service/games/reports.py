@@ -26,9 +26,9 @@ def iso(moment: datetime | None) -> str | None:
     return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else None
 
 
-def view_json(game: LoadedGame, seat: Seat) -> dict[str, Any]:
-    """The view.json that a seat's letters carry."""
-    view, row = view_of(game.state, seat.number), game.row
+def view_json(game: LoadedGame, seat: Seat | None) -> dict[str, Any]:
+    """The view.json that a seat's letters carry. With no seat, it is a spectator's."""
+    view, row = view_of(game.state, game.reader(seat) if seat else None), game.row
     shown = (
         _heading(game.row, game.state.map.name)
         | view.to_json(game.names)
@@ -37,7 +37,7 @@ def view_json(game: LoadedGame, seat: Seat) -> dict[str, Any]:
     if view.options.together:
         shown["income"] = dict(view.income)
     chain = {"head": row.head.hex(), "length": told_length(game)}
-    return shown | {"you": seat.name, "chain": chain}
+    return shown | {"you": seat.name if seat else None, "chain": chain}
 
 
 def told_length(game: LoadedGame) -> int | None:

@@ -35,6 +35,8 @@ def is_muted(reply: Reply) -> bool:
 def may_answer(reply: Reply, anything_ran: bool) -> bool:
     """Count a mail in which nothing ran, and withdraw its answer if there have been too many."""
     seat, work = reply.maybe_seat, reply.work
+    if reply.mail.form and not anything_ran:
+        return True  # no page is an auto-responder, and its offers need their letters
     if seat is None:
         name = f"idle {reply.person.id}"
         return anything_ran or within_cap(work.session, name, work.now, IDLE_ANSWERS, MUTED_FOR)

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from pbem.log import log
 from pbem.mail.reading import read_mail, without_attachments
-from pbem.service.core import tokens
+from pbem.service.core import forms, tokens
 from pbem.service.core.drafts import Draft
 from pbem.service.core.people import person_at
 from pbem.service.core.server import Server
@@ -111,7 +111,7 @@ def _triage(work: UnitOfWork, mail: Mail) -> MailOutcome:
     holder = _holder(work, mail)
     if holder is None or mail.token is None:
         return strangers.answer_without_token(work, mail, incoming)
-    letter = tokens.named_letter(session, mail.token)
+    letter = forms.answered_letter(session, mail)
     game = work.lock_game(holder.seat.game_id) if holder.seat else None
     if game:
         catch_up(game)

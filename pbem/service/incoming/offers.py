@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, update
 from sqlmodel import col
@@ -12,7 +13,7 @@ from pbem.orders.requests import Command, Vote
 from pbem.orders.sentences import Asked
 from pbem.rules.events import Amended
 from pbem.rules.orders import Attack
-from pbem.service.core.work import number_of
+from pbem.service.core.work import LoadedGame, number_of
 from pbem.service.games.lines import (
     Account,
     as_proposal,
@@ -22,7 +23,7 @@ from pbem.service.games.lines import (
     state_at_their_turn,
 )
 from pbem.service.incoming.reply import CONFIRMATION_LASTS, Reply
-from pbem.store.tables import Letter
+from pbem.store.tables import Letter, Seat
 
 YES, NO, JOIN = Command("yes"), Command("no"), Command("join")
 CHECK, QUEUE = Command("check"), Command("queue")
@@ -43,19 +44,20 @@ def asked_by(reply: Reply) -> Asked:
 def open_offer(reply: Reply) -> Sequence[Line]:
     """What the answered letter proposed, unless that has been used, turned down or has lapsed."""
     letter = reply.letter
-    if letter is None or not letter.proposal or _has_lapsed(reply, letter):
+    if not (letter and letter.proposal):
         return []
-    return read_lines(reply.maybe_game, letter.proposal)
+    lapsed = has_lapsed(letter, reply.work.now, reply.maybe_game, reply.maybe_seat)
+    return [] if lapsed else read_lines(reply.maybe_game, letter.proposal)
 
 
-def _has_lapsed(reply: Reply, letter: Letter) -> bool:
+def has_lapsed(letter: Letter, now: datetime, game: LoadedGame | None, seat: Seat | None) -> bool:
     """A confirmation lapses with time, and any other offer once its reader or the host moves."""
     if letter.confirms:
-        return letter.created_at + CONFIRMATION_LASTS < reply.work.now
-    if reply.maybe_seat is None:
+        return letter.created_at + CONFIRMATION_LASTS < now
+    if game is None or seat is None:
         return False
-    since = reply.game.log.events_from(letter.told_to)
-    return reply.seat.acted_at > letter.told_to or any(isinstance(e, Amended) for e in since)
+    since = game.log.events_from(letter.told_to)
+    return seat.acted_at > letter.told_to or any(isinstance(e, Amended) for e in since)
 
 
 def with_answer_spelt_out(reply: Reply, lines: Sequence[Line]) -> Sequence[Line]:

@@ -13,6 +13,7 @@ from pbem.orders import Line, Order, write_order
 from pbem.rules.dice import salt_of
 from pbem.rules.view import View, view_of
 from pbem.service.core.drafts import Draft
+from pbem.service.core.forms import salt_from_page
 from pbem.service.core.work import LoadedGame, UnitOfWork
 from pbem.service.outgoing.posting import post_alone
 from pbem.store.statuses import Audience, Role
@@ -48,6 +49,7 @@ class Reply:
     def __post_init__(self) -> None:
         self.draft = Draft(personal=True, in_reply_to=self.mail.message_id)
         self.draft.campaign_id = self.letter.campaign_id if self.letter else None
+        self.draft.for_page = self.mail if self.mail.form else None
         self.mail.person_id = self.person.id
 
     @property
@@ -75,7 +77,8 @@ class Reply:
     @property
     def salt(self) -> str:
         """What the mail adds to each of its rolls."""
-        return salt_of(self.incoming.headers.message_id or self.incoming.text.strip())
+        source = self.incoming.headers.message_id or self.incoming.text.strip()
+        return salt_from_page(self.mail) or salt_of(source)
 
     @property
     def is_invited(self) -> bool:

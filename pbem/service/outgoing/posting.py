@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.utils import format_datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, insert, update
 from sqlmodel import col, select
 
-from pbem.letters.content import ROUTINE, Content
+from pbem.addresses import is_this_machine
+from pbem.letters.content import ROUTINE, Content, Kind
 from pbem.mail.compose import encode_body, encode_headers, encode_part, format_address
 from pbem.service.core import tokens
 from pbem.service.core.drafts import Draft
 from pbem.service.core.tokens import Holder, Purpose
 from pbem.service.core.work import UnitOfWork
+from pbem.settings import Settings
 from pbem.store.tables import QUEUED, Game, Letter, Part, Person
 
 URGENT, LATER = 0, 1
@@ -56,7 +59,12 @@ class Batch:
     ) -> None:
         """Write a letter, with its headers and tokens."""
         server, game = self.work.server, self.game
+        path = draft.link or (game and f"/games/{game.name}")
+        if path and server.settings.web:
+            content = replace(content, link=server.settings.page(path))
         written = server.writer.write(content)
+        if draft.for_page:
+            (draft.for_page.answer,) = server.writer.for_page(content, "answer_to")
         ref = tokens.new_ref(server, holder)
         token = tokens.reply_token(server, ref, holder)
         recipient = draft.address or (holder.person.address if holder else "")
@@ -108,7 +116,7 @@ class Batch:
                 "asks_about": draft.asks_about,
                 "answers_to": draft.answers_to,
                 "campaign_id": draft.campaign_id,
-                "lane": lane_of(game.id, holder.person.id) if game and holder else recipient,
+                "lane": self._lane(holder, content, recipient),
                 "priority": URGENT if urgent else LATER,
             }
         )
@@ -124,6 +132,11 @@ class Batch:
             connection.execute(_HURRY, {"lanes": lanes})
         connection.execute(insert(Part), self._parts)
         connection.execute(insert(Letter), self._letters)
+
+    def _lane(self, holder: Holder | None, content: Content, recipient: str) -> str:
+        if holder and (self.game or content.kind == Kind.SIGN_IN):
+            return lane_of(self.game.id if self.game else None, holder.person.id)
+        return recipient
 
     def _store(self, key: str, data: bytes, headers: bytes = b"") -> str:
         made = {"game_id": self.game.id if self.game else None, "created_at": self.work.now}
@@ -147,15 +160,25 @@ class Batch:
         thread = [f"<game.{self.game.lower_name}@{settings.domain}>"] if self.game else []
         references = [*thread, f"<{token}.ref@{settings.domain}>", *filter(None, parent)]
         reply_address = tokens.address_for(settings, Purpose.REPLY, token)
-        leave = tokens.unsubscribe_token(server, holder.person)
-        leave_address = tokens.address_for(settings, Purpose.UNSUBSCRIBE, leave)
         return [
             *headers,
             ("Reply-To", format_address(settings.sender_name, reply_address)),
             ("References", " ".join(references)),
-            # RFC 2369 section 3.2. The subject carries the token where the address cannot.
-            ("List-Unsubscribe", f"<mailto:{leave_address}?subject=unsubscribe%20{leave}>"),
+            *_unsubscribe_headers(settings, tokens.unsubscribe_token(server, holder.person)),
         ]
+
+
+def _unsubscribe_headers(settings: Settings, token: str) -> list[tuple[str, str]]:
+    address = tokens.address_for(settings, Purpose.UNSUBSCRIBE, token)
+    # RFC 2369 section 3.2. The subject carries the token where the address cannot.
+    by_mail, web = f"<mailto:{address}?subject=unsubscribe%20{token}>", settings.web
+    # RFC 8058 needs HTTPS, for which loopback is as good.
+    if not (web and (web.is_secure or is_this_machine(urlsplit(web.url).hostname or ""))):
+        return [("List-Unsubscribe", by_mail)]
+    return [
+        ("List-Unsubscribe", f"<{web.url}/unsubscribe/{token}>, {by_mail}"),
+        ("List-Unsubscribe-Post", "List-Unsubscribe=One-Click"),
+    ]
 
 
 def post_alone(work: UnitOfWork, person: Person | None, draft: Draft) -> None:

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from pbem.mail.reading import read_mail
 from pbem.resources import WORDS
 from pbem.service.core.aliases import drop_aliases
+from pbem.service.core.logins import end_logins
 from pbem.service.core.people import address_key, stop_mail
 from pbem.service.core.server import Server
 from pbem.service.outgoing.parts import keys_of
@@ -119,6 +120,7 @@ def _erase_identity(server: Server, session: Session, person: Person) -> None:
     person.sqlmodel_update(blank)
     session.exec(delete(Alias).where(col(Alias.person_id) == person.id))
     drop_aliases(session, person.id)
+    end_logins(session, person)
     seats = update(Seat).where(col(Seat.person_id) == person.id)
     session.exec(seats.values(name=name, queued=None))
     session.exec(update(Member).where(col(Member.person_id) == person.id).values(name=name))
@@ -132,6 +134,9 @@ def _erase_mail(session: Session, scope: _Scope, done: Erased) -> None:
     session.exec(pending.values(status=MailStatus.DONE, outcome=MailOutcome.ERASED))
     blank = dict.fromkeys(("raw", "sender", "envelope_from", "message_id", "token", "error"))
     done.mails = session.exec(theirs.values(reading=[], **blank)).rowcount
+    shown = or_(who.mails, col(Mail.game_id).in_(scope.games), col(Mail.game_id).is_(None))
+    answered = update(Mail).where(col(Mail.answer).is_not(None), shown).values(answer=None)
+    session.exec(answered.execution_options(synchronize_session=False))
 
     game, read = col(Mail.game_id), cast(col(Mail.reading), String)
     names_them = (read.icontains(address, autoescape=True) for address in who.addresses)

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from pbem.mail.reading import read_mail
 from pbem.resources import WORDS
 from pbem.rules.audit import Finding
+from pbem.service.core.forms import salt_from_page
 from pbem.store.statuses import MailOutcome
 from pbem.store.tables import LONGEST_HEADER, Mail, Seat
 
@@ -46,6 +47,8 @@ def order_mails(session: Session, game_id: int) -> list[OrderMail]:
 
 
 def _salts(mail: Mail) -> frozenset[str]:
+    if salt := salt_from_page(mail):
+        return frozenset([salt])
     sources = [mail.message_id]
     if not mail.message_id or len(mail.message_id) == LONGEST_HEADER:
         if not mail.raw:

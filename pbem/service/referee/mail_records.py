@@ -14,7 +14,7 @@ from pbem.letters.content import PUBLIC_BODY, PUBLIC_SUBJECT
 from pbem.log import without_tokens
 from pbem.mail.reading import read_headers, read_mail
 from pbem.rules.moves import Fate
-from pbem.service.core import tokens
+from pbem.service.core import forms
 from pbem.service.core.people import addresses_of
 from pbem.service.core.work import LoadedGame, UnitOfWork, find_game
 from pbem.service.games import plans
@@ -60,7 +60,7 @@ def seat_of(work: UnitOfWork, item: Mail | Letter) -> Seat | None:
 def answered_letter(session: Session, mail: Mail) -> Letter | None:
     if mail.token is None or mail.seat_id is None:
         return None
-    return tokens.named_letter(session, mail.token)
+    return forms.answered_letter(session, mail)
 
 
 @dataclass(frozen=True)

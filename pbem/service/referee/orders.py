@@ -22,6 +22,7 @@ from pbem.rules.odds import TooLarge, attack_odds
 from pbem.rules.orders import BoardOrder, Withdraw
 from pbem.rules.review import attacks_ahead
 from pbem.rules.state import Stage, State
+from pbem.service.core.forms import salt_from_page
 from pbem.service.core.work import LoadedGame, number_of
 from pbem.service.games.lines import (
     AUTO,
@@ -85,7 +86,7 @@ def accept(ruling: Ruling, mail_id: str, player: str | None = None) -> None:
     if mail.status == MailStatus.PARKED:
         give_waiting_time_back(game, mail)
     mail.first_event = game.log.length
-    _run(ruling, seat, account, salt_of(mail.message_id or text.strip()))
+    _run(ruling, seat, account, salt_from_page(mail) or salt_of(mail.message_id or text.strip()))
     mail.game_id, mail.seat_id, mail.last_event = game.row.id, seat.id, game.log.length
     mail.status, mail.error = MailStatus.DONE, None
     if not mail.accepted:

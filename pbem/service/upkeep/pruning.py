@@ -23,6 +23,7 @@ from pbem.store.tables import (
     Dispute,
     Game,
     Letter,
+    Login,
     Mail,
     Mark,
     Outage,
@@ -70,12 +71,16 @@ def _mails(server: Server, cutoff: datetime) -> Iterator[int]:
             these, connection = col(Mail.id).in_(ids), session.connection()
             if server.database.path:
                 # SQLite merges pages when rows leave them, but not when rows shrink.
-                kept = [c for c in Mail.metadata.tables["mail"].c if c.name != "raw"]
+                kept = [
+                    c for c in Mail.metadata.tables["mail"].c if c.name not in ("raw", "answer")
+                ]
                 rows = connection.execute(select(*kept).where(these)).mappings().all()
                 connection.execute(delete(Mail).where(these))
                 connection.execute(insert(Mail), [{**row, "reading": []} for row in rows])
             else:
-                connection.execute(update(Mail).where(these).values(raw=None, reading=[]))
+                connection.execute(
+                    update(Mail).where(these).values(raw=None, answer=None, reading=[])
+                )
         yield len(ids)
 
 
@@ -177,7 +182,9 @@ def _messages(server: Server, cutoff: datetime) -> Iterator[int]:
 
 
 def _caps(server: Server, _: datetime) -> Iterator[int]:
+    """Delete the caps, sign-in links and cookies that have run out."""
     expired = col(Mark.name).startswith("cap:"), col(Mark.at) <= server.now()
+    _run(server, delete(Login).where(col(Login.expires_at) <= server.now()))
     some = col(Mark.name).in_(select(Mark.name).where(*expired).limit(BATCH))
     while count := _run(server, delete(Mark).where(some, *expired)):
         yield count

@@ -11,6 +11,7 @@ from pbem.rules.orders import Capital, Defend
 from pbem.rules.play import Illegal
 from pbem.rules.state import Stage
 from pbem.service.core.drafts import Draft
+from pbem.service.core.logins import end_logins
 from pbem.service.core.people import address_key, person_at
 from pbem.service.core.tokens import read_address
 from pbem.service.core.work import number_of
@@ -48,6 +49,7 @@ def set_address(reply: Reply, order: Set) -> None:
         return
     if person_at(work.session, address):
         person.address = address
+        end_logins(work.session, person)
         reply.draft.tell("address-set", address=address)
     elif _may_ask(reply, address):
         question = Draft(Kind.CONFIRMATION, proposal=[write_order(order)], confirms=True)
@@ -76,6 +78,7 @@ def confirm_from_new_address(reply: Reply, letter: Letter, address: str) -> Mail
     letter.proposal = None
     work.session.add(Alias(address=address, person_id=reply.person.id))
     reply.person.address, reply.person.bounces = address, 0
+    end_logins(work.session, reply.person)
     reply.draft.tell("address-set", address=address)
     reply.close_answer()
     return MailOutcome.RAN

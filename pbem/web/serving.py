@@ -1,11 +1,14 @@
 """Serves an aiohttp application. Import this late: aiohttp is slow to load, and large."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+
+MOST_CONNECTIONS = 200
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
@@ -31,8 +34,19 @@ async def serving(
         shutdown_timeout=0.1,
     )
     await runner.setup()
+    handlers = runner.server
+    assert handlers
+
+    def connect() -> asyncio.Protocol:
+        # Idle visitors must neither lock others out, nor use up the files that the mail needs.
+        for oldest in handlers.connections[: 1 - MOST_CONNECTIONS]:
+            if oldest.transport:
+                oldest.transport.abort()
+        return handlers()
+
     try:
-        await web.TCPSite(runner, host or "0.0.0.0", port).start()
-        yield runner.addresses[0][1]
+        loop = asyncio.get_running_loop()
+        with closing(await loop.create_server(connect, host or "0.0.0.0", port)) as listener:
+            yield listener.sockets[0].getsockname()[1]
     finally:
         await runner.cleanup()

@@ -1,0 +1,1 @@
+"""What the web page shows and does. It knows nothing of HTTP."""

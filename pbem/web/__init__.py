@@ -1,0 +1,1 @@
+"""The optional web page: HTTP, cookies and forms around `service/pages`."""
