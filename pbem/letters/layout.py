@@ -21,8 +21,10 @@ from pbem.orders.words import QUOTATION
 HTML_BUDGET = 55_000
 """Bytes of body as sent. With the page around it, a letter's HTML stays under 60 KB."""
 
-_BLOCK = re.compile(r'<(h[23]|p|li|tr|figure)(?: class="([\w -]+)")?>((?:[^<]++|<(?!/\1>))*+)</\1>')
-_CELL = re.compile(r"<t[hd]>((?:[^<]++|<(?!/t[hd]>))*+)</t[hd]>")
+_BLOCK = re.compile(
+    r'<(h[23]|p|li|tr|figure)(?: class="([\w -]+)")?>((?>(?:[^<]++|<(?!/\1>))*))</\1>'
+)
+_CELL = re.compile(r"<t[hd]>((?>(?:[^<]++|<(?!/t[hd]>))*))</t[hd]>")
 _UNSPOKEN = re.compile(r"<span aria-hidden[^>]*>[^<]*</span>|<[^>]*>")
 _SECTION = re.compile(r"<(?=h2[ >]|figure>)")
 _STYLE = re.compile(r'(<[^<>]*) style="[^"]*"')

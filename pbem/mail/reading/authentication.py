@@ -7,7 +7,7 @@ from pbem.mail.reading.fields import Fields, without_comments
 MICROSOFT = "mx.microsoft.com"
 """How Microsoft signs its results where it signs them at all. Often it leaves the name out."""
 _MICROSOFTS = re.compile(r"(?:.*\.)?(?:microsoft|outlook|office365|hotmail)\.com")
-_CLAUSE = re.compile(r'(?:"(?:\\.|[^"\\])*+"?|[^";])++', re.S)
+_CLAUSE = re.compile(r'(?>(?:"(?>(?:\\.|[^"\\])*)"?|[^";])+)', re.S)
 _RESULT = re.compile(r"\s*+([\w-]++)\s*+(?:/\s*+\d++\s*+)?=\s*+(\w+)")
 
 

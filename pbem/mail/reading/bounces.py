@@ -21,7 +21,7 @@ _RETURNED_TYPES = (
 # A provider that rewrites Message-ID keeps ours in a field such as X-Microsoft-Original-Message-ID.
 _RETURNED_FIELD = re.compile(
     r"^[ \t>]*+(?:[a-z-]{0,30}original-)?(message-id|reply-to|references) ?:"
-    r"(.*+(?:\n[ \t>]++[^:\n]++$)*+)",
+    r"(.*+(?>(?:\n[ \t>]++[^:\n]++$)*))",
     re.I | re.M,
 )
 _RETURNED_START = re.compile(
@@ -30,7 +30,9 @@ _RETURNED_START = re.compile(
 )
 _STATUS_FIELD = re.compile(r"^status: *+([245]\.\d{1,3}\.\d{1,3})", re.I | re.M)
 _ACTION_FIELD = re.compile(r"^action: *+(fail|delayed|delivered|relayed|expanded)", re.I | re.M)
-_DIAGNOSTIC_FIELD = re.compile(r"^diagnostic-code:(?:[ \w-]*+;)?(.*+(?:\n[ \t].*+)*+)", re.I | re.M)
+_DIAGNOSTIC_FIELD = re.compile(
+    r"^diagnostic-code:(?:[ \w-]*+;)?(.*+(?>(?:\n[ \t].*+)*))", re.I | re.M
+)
 _SUBJECT_LINE = re.compile(r"^[ \t>]*+subject:.*+", re.I | re.M)
 _LONGEST_REASON = 300
 

@@ -12,14 +12,14 @@ from pbem.mail.reading.limits import MAX_HEADER_BYTES
 # A header runs to the first blank line. Without one, it ends at the first line that is no field.
 _HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:From [^\n:].*\n)?"
-    rb"((?=%(name)b)(?:(?!\r?\n).*+\n)++(?=\r?\n)|(?:%(name)b.*+(?:\n[ \t].*+)*+\n?)*+)(?:\r?\n)?"
-    % {b"name": rb"[!-9;-~]++[ \t]*+:"}
+    rb"((?=%(name)b)(?>(?:(?!\r?\n).*+\n)+)(?=\r?\n)"
+    rb"|(?>(?:%(name)b.*+(?>(?:\n[ \t].*+)*)\n?)*))(?:\r?\n)?" % {b"name": rb"[!-9;-~]++[ \t]*+:"}
 )
 # The standard parser would stop at a badly folded line or a space before a colon.
 _MALFORMED = re.compile(
     r"^(?:([!-9;-~]++)[ \t]++(?=:)|(?![!-9;-~]++:|[ \t]).*\n(?:[ \t].*\n)*)", re.M
 )
-_ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]*+\?[bq]\?[^?]*+\?=(?:\s++(?==\?))?)++", re.I)
+_ENCODED_WORDS = re.compile(r"(?>(?:=\?[^?\s]*+\?[bq]\?[^?]*+\?=(?:\s++(?==\?))?)+)", re.I)
 _LEXEME = re.compile(r'\\.|[()"]|[^\\()"]+', re.S)
 
 

@@ -9,8 +9,8 @@ from pbem.mail.reading.fields import Fields, decode_words, without_comments
 
 _MAX_PROSE = 2_000
 _ID = re.compile(r"<[^<>]+>")
-_QUOTED = re.compile(r'"((?:\\.|[^"\\])*+)"', re.S)
-_MAILBOX = re.compile(r'(?:"(?:\\.|[^"\\])*+"?|[^",;])++', re.S)
+_QUOTED = re.compile(r'"((?>(?:\\.|[^"\\])*))"', re.S)
+_MAILBOX = re.compile(r'(?>(?:"(?>(?:\\.|[^"\\])*)"?|[^",;])+)', re.S)
 _BRACKETED = re.compile(r"<([^<>]*)>")
 
 

@@ -21,7 +21,7 @@ _EMBEDDED_FILE = re.compile(EMBEDDED_FILE, re.A)
 _FORMATTING = re.compile(
     r"<(/?)(?:html|body|a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
 )
-_TAG = re.compile(r"""<(/?)([a-z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+""", re.I)
+_TAG = re.compile(r"""<(/?)([a-z][^\s/>]*+)(?>(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*)""", re.I)
 _NEEDS_NO_END = re.compile(r"br|hr|img|p|li|t[dhr]|d[dt]|col|meta|link|input|wbr|option")
 _UNSEEN = frozenset({"head", "style", "script", "title", "template", "xml", "svg", "select"})
 _BLOCKS = re.compile(

@@ -16,7 +16,7 @@ from pbem.store.tables import Part
 
 ERASED: str = WORDS["erased"]
 # What may stand between two words of a quotation, in a letter's text and in its HTML.
-_GAPS = r"(?:Quote:|\W)++", r"(?:<[^>]*>|&#?\w+;|\W)++"
+_GAPS = r"(?>(?:Quote:|\W)+)", r"(?>(?:<[^>]*>|&#?\w+;|\W)+)"
 _FEWEST_WORDS = 3
 _SHOWN = re.compile(r"(?<=>)[^<{]+(?=<)")
 
