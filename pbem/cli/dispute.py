@@ -16,6 +16,7 @@ from pbem.service.referee import cases
 from pbem.service.referee.evidence import gather
 
 _MOST_MAILS = 6
+_MOST_MOVES = 4
 _MOST_LINES = 10
 _MOST_CHANGES = 12
 _MOST_LETTERS = 8
@@ -73,9 +74,13 @@ def _print_turn(turn: Json, whole: bool) -> None:
         return items[-most:]
 
     title = f"Turn {turn['turn']}" if turn["turn"] else "Set-up"
-    due = f", deadline {bare_time(turn['deadline'])}" if turn["deadline"] else ""
+    first, *moves = turn["deadlines"] or [turn]
+    due = f", deadline {bare_time(first['deadline'])}" if first["deadline"] else ""
     still_open = ", still open" if turn["open"] else ""
     say(f"{title} ({', '.join(turn['movers'])}): began {bare_time(turn['began'])}{due}{still_open}")
+    for move in some(moves, _MOST_MOVES):
+        stood = f"the deadline was {bare_time(move['deadline'])}" if move["deadline"] else None
+        say(f"  From {bare_time(move['from'])}, {stood or 'the clock was stopped'}")
     for mail in some(turn["mails"], _MOST_MAILS):
         sender = mail["player"] or mail["address"]
         say(f"  {mail['id']} from {sender}, arrived {bare_time(mail['at'])}: {outcome_of(mail)}")

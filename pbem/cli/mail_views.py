@@ -46,6 +46,8 @@ def _row(record: Json) -> Json:
 
 def outcome_of(record: Json) -> str:
     outcome = record["outcome"] or record["status"]
+    if record.get("undone"):
+        outcome += ", and undone by a rollback"
     if record["status"] == "sent" and "came back" not in outcome:
         return str(outcome)
     return f"{outcome}: {record['detail']}" if record["detail"] else str(outcome)
@@ -54,6 +56,8 @@ def outcome_of(record: Json) -> str:
 def reading_of(line: Json) -> str:
     """One line of a mail, and how it was read."""
     outcome = _LINE_OUTCOMES.get(line["outcome"], line["outcome"])
+    if line.get("by_host"):
+        outcome += ", by the host's ruling"
     if line.get("hidden"):
         return f"line {line['number']}: (hidden without --secrets) [{outcome}]"
     text, understood = line["text"], line["understood"]
@@ -84,7 +88,7 @@ def _print_mail(record: Json) -> None:
         "Message-ID": record.get("message_id"),
         "Answers": record.get("answers"),
         "That letter's deadline": clock_time(record.get("deadline")),
-        "Outcome": record["outcome"] or record["status"],
+        "Outcome": outcome_of(record | {"detail": None}),
         "Error" if is_mail else "Last word on it": record["detail"],
         "Attempts": record.get("attempts"),
         "Taken by the relay": clock_time(record.get("sent")),

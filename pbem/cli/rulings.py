@@ -1,5 +1,6 @@
 """The referee's commands: pbem game rollback, amend, orders, extend, pause and the rest."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
@@ -17,9 +18,14 @@ from pbem.cli.parsing import Command, command
 from pbem.cli.server import server
 from pbem.cli.terminal import confirm, say
 from pbem.errors import UserError
+from pbem.orders.vocabulary import FIGURES
+from pbem.orders.words import clean, folded_words, number
 from pbem.service.referee import amend as amending
 from pbem.service.referee import orders, pace, rollback, ruling, seating
 from pbem.service.referee.ruling import Action
+
+_COMPOUND = re.compile(r"([+-]) ?=")
+"""Ural+=3, which would otherwise set Ural to 3."""
 
 
 def make_ruling(name: str, action: Action, reason: str, yes: bool, secrets: bool = False) -> None:
@@ -73,11 +79,15 @@ def _pair(text: str, example: str) -> tuple[str, str]:
     return key.strip(), value.strip()
 
 
-def _armies(text: str) -> tuple[str, int]:
-    territory, count = _pair(text, "Ural=5")
-    if not count.isdecimal() or len(count) > 9:
-        raise should_be(text, "like Ural=5")
-    return territory, int(count)
+def _armies(text: str) -> tuple[str, amending.Armies]:
+    example = "Ural=5, Ural=+3 or Ural=-2"
+    territory, value = _pair(_COMPOUND.sub(r"=\1", clean(text)), example)
+    sign = value[0] if value[0] in "+-" else ""
+    words = folded_words(digits := value.removeprefix(sign).strip())
+    count = number(words[0]) if len(words) == 1 and re.fullmatch(r"[\w,]+", digits) else None
+    if count is None:
+        raise should_be(text, f"like {example}")
+    return territory, amending.Armies(-count if sign == "-" else count, relative=bool(sign))
 
 
 def _owner(text: str) -> tuple[str, str]:
@@ -86,11 +96,12 @@ def _owner(text: str) -> tuple[str, str]:
 
 def _cards(text: str) -> tuple[str, list[str]]:
     player, cards = _pair(text, "Ada=infantry,joker or Ada=none")
-    return player, [] if cards.lower() == "none" else cards.lower().replace(",", " ").split()
+    words = [] if cards.lower() == "none" else cards.lower().replace(",", " ").split()
+    return player, [FIGURES.get(word, word) for word in words]
 
 
 @_ruling("amend friday --owner Ural=Ada --armies Ural=5")
-@repeatable("--armies", metavar="TERRITORY=N", type=_armies, help="set the armies there")
+@repeatable("--armies", metavar="TERRITORY=N", type=_armies, help="N, or +N or -N more")
 @repeatable("--owner", metavar="TERRITORY=PLAYER", type=_owner, help="give it to that player")
 @repeatable("--cards", metavar="PLAYER=CARDS", type=_cards, help="a hand: infantry,joker or none")
 @options.secrets_flag

@@ -89,6 +89,8 @@ class LetterContext:
             e.figure for e in content.story if isinstance(e, CardSeen) and e.seat == self.seat
         ]
         self.notices = [self._in_words(notice) for notice in content.notices]
+        self.came_late = any(n.code in ("late-mail", "perhaps-late") for n in content.notices)
+        """The reader's orders were, or may have been, for a turn that is over."""
         self.pictures: dict[str, Picture] = {}
         self._told: set[str] = set()
         self._put_off: list[str] = []

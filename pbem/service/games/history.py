@@ -16,8 +16,7 @@ from pbem.service.core.game_log import MOVES_ON
 from pbem.service.core.work import LoadedGame
 from pbem.service.games import plans
 from pbem.service.games.reports import iso
-from pbem.store.event_log import load_rows
-from pbem.store.tables import Note
+from pbem.store.tables import EventRow, Note
 
 
 class Entry(NamedTuple):
@@ -41,12 +40,15 @@ class Entry(NamedTuple):
 
 
 def entries_of(game: LoadedGame) -> list[Entry]:
+    """Every event, with those that this transaction has added."""
     notes = select(Note.seq, Note.text).where(Note.game_id == game.row.id)
     reasons, events = dict(game.session.exec(notes).all()), game.log.events_from()
     kept = set(in_force(events))
+    stored = select(EventRow.seq, EventRow.at).where(EventRow.game_id == game.row.id)
+    times = dict(game.session.exec(stored).all())
     return [
-        Entry(row.seq, event, row.at, reasons.get(row.seq), row.seq not in kept)
-        for event, row in zip(events, load_rows(game.session, game.row.id), strict=True)
+        Entry(number, event, times.get(number, game.now), reasons.get(number), number not in kept)
+        for number, event in enumerate(events)
     ]
 
 

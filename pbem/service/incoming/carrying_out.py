@@ -12,6 +12,7 @@ from pbem.service.incoming import offers
 from pbem.service.incoming.assessing import Assessment, assess, orders_json
 from pbem.service.incoming.handlers import odds
 from pbem.service.incoming.handlers.registry import handler_for
+from pbem.service.incoming.late import with_lateness
 from pbem.service.incoming.offers import CHECK, JOIN, QUEUE, YES
 from pbem.service.incoming.reply import Reply
 from pbem.store.statuses import MailOutcome
@@ -34,7 +35,8 @@ def carry_out(reply: Reply, lines: Sequence[Line]) -> MailOutcome:
 
 def reject(reply: Reply, found: Assessment) -> MailOutcome:
     draft = reply.draft
-    draft.notices = [*filter(None, [found.obstacle]), *draft.notices, *found.refusals]
+    obstacles = with_lateness(reply, found.obstacle) if found.obstacle else []
+    draft.notices = [*obstacles, *draft.notices, *found.refusals]
     is_for_now = found.state is not None and found.state is reply.game.state
     if found.offer and is_for_now and reply.game.has_a_plan(reply.seat):
         draft.tell("offer-replaces-plan")

@@ -14,6 +14,7 @@ from pbem.service.outgoing.posting import URGENT
 from pbem.store.tables import Alias, Letter, Part, Person, Seat
 
 _MESSAGE_ID = re.compile(rb"^Message-ID:.*?\r\n", re.MULTILINE)
+IS_A_COPY = col(Letter.message_id).like("%.%@%")
 
 
 def still_fits(server: Server, session: Session, letter: Letter) -> bool:

@@ -1,19 +1,25 @@
 """Changes armies, owners and hands, and refuses a board that no game could reach."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from pbem.errors import HostError
+from pbem.files import suggest
 from pbem.orders.limits import MAX_ARMIES
+from pbem.orders.names import names_on
+from pbem.orders.people import player_named
+from pbem.orders.words import clean, split_words
 from pbem.rules import variant
 from pbem.rules.cards import FULL_HAND
 from pbem.rules.events import Amended
+from pbem.rules.map import Map
 from pbem.rules.setup import set_hand
 from pbem.rules.state import Stage, State
 from pbem.rules.view import view_of
 from pbem.service.core.work import LoadedGame
-from pbem.service.games.positions import look_up, take_cards, territory_names
+from pbem.service.games.positions import look_up, take_cards
 from pbem.service.referee.ruling import Ruling
 from pbem.store.statuses import Role
 
@@ -21,11 +27,17 @@ Value = TypeVar("Value")
 Key = TypeVar("Key")
 
 
+class Armies(NamedTuple):
+    number: int
+    relative: bool = False
+    """It is added to those that are there."""
+
+
 @dataclass(frozen=True)
 class Amendment:
     """The changes that the host asks for, with names as they were typed."""
 
-    armies: Sequence[tuple[str, int]] = ()
+    armies: Sequence[tuple[str, Armies]] = ()
     owners: Sequence[tuple[str, str]] = ()
     cards: Sequence[tuple[str, Sequence[str]]] = ()
 
@@ -36,9 +48,8 @@ def amend(ruling: Ruling, amendment: Amendment) -> None:
     before, names = game.state.copy(), game.names
     if before.stage == Stage.CLAIM:
         raise HostError("draft-not-over")
-    changed = _change_territories(game, amendment)
-    players = {name: seat for seat, name in enumerate(names[: before.players])}
-    hands = _keyed(amendment.cards, players, "--cards", "a player in this game")
+    changed = _change_territories(ruling, amendment)
+    hands = _keyed(amendment.cards, partial(_seat, names[: before.players]), "--cards")
     if not (changed or hands):
         raise HostError("nothing-amended")
     _change_hands(game, hands)
@@ -86,29 +97,49 @@ def amend(ruling: Ruling, amendment: Amendment) -> None:
 
 
 def _keyed(
-    pairs: Sequence[tuple[str, Value]], known: Mapping[str, Key], flag: str, what: str
+    pairs: Sequence[tuple[str, Value]], find: Callable[[str, str], Key], flag: str
 ) -> dict[Key, Value]:
-    """The pairs as a dict, with each name looked up in `known`. A name given twice is refused."""
+    """The pairs as a dict, with each name looked up. A name given twice is refused."""
     found: dict[Key, Value] = {}
     for text, value in pairs:
-        key = look_up(text, known, flag, what)
+        key = find(text, flag)
         if key in found:
             raise HostError("named-twice", where=flag, name=text)
         found[key] = value
     return found
 
 
-def _change_territories(game: LoadedGame, amendment: Amendment) -> list[str]:
-    state, known = game.state, territory_names(game.state.map)
-    sides = {name: seat for seat, name in enumerate(game.names)}
-    armies = _keyed(amendment.armies, known, "--armies", "on this map")
-    owners = _keyed(amendment.owners, known, "--owner", "on this map")
+def _territory(board: Map, text: str, flag: str) -> str:
+    """The territory that an order would take this for. A guess is only suggested."""
+    if text in board.names:
+        return text
+    name = names_on(board).find(split_words(clean(text)))
+    if len(name.candidates) > 1:
+        raise HostError("ambiguous-name", where=flag, text=text, names=name.candidates)
+    if not name.candidates:
+        hint = suggest(name.likely or text, board.names)
+        raise HostError("unknown-name", where=flag, text=text, what="on this map", hint=hint)
+    return name.candidates[0]
+
+
+def _seat(names: Sequence[str], text: str, flag: str) -> int:
+    seats = {name: seat for seat, name in enumerate(names)}
+    named = player_named(text, names)
+    return seats[named] if named else look_up(text, seats, flag, "in this game")
+
+
+def _change_territories(ruling: Ruling, amendment: Amendment) -> list[str]:
+    game, state = ruling.game, ruling.game.state
+    armies = _keyed(amendment.armies, partial(_territory, state.map), "--armies")
+    owners = _keyed(amendment.owners, partial(_territory, state.map), "--owner")
     changed = []
-    for name in armies | owners:
-        old, count = state.owner[name], armies.get(name, state.armies[name])
-        new = look_up(owners[name], sides, "--owner", "in this game") if name in owners else old
+    for name in dict.fromkeys([*armies, *owners]):
+        old, given = state.owner[name], armies.get(name, Armies(0, relative=True))
+        count = given.number + given.relative * state.armies[name]
+        new = _seat(game.names, owners[name], "--owner") if name in owners else old
         if not 1 <= count <= MAX_ARMIES:
-            raise HostError("armies-out-of-range", name=name, most=MAX_ARMIES, count=count)
+            shown = None if given.relative and ruling.hides_board else count
+            raise HostError("armies-out-of-range", name=name, most=MAX_ARMIES, count=shown)
         # Whether the placing names this territory is a secret, so any placing is in the way.
         if new != old and old is not None and state.sides[old].planned:
             player = None if game.in_fog else game.names[old]

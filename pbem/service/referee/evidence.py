@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from sqlalchemy import or_
 from sqlmodel import col, select
 
-from pbem.durations import format_duration
 from pbem.errors import HostError, phrase
 from pbem.letters.story import Story, describe_for_host
 from pbem.rules import events as e
@@ -19,6 +18,7 @@ from pbem.service.games.reports import iso
 from pbem.service.referee.cases import case_json, find_case
 from pbem.service.referee.changes import battle_line, board_changes
 from pbem.service.referee.mail_records import Json, MailLog
+from pbem.service.referee.timeliness import Deadlines
 from pbem.store.tables import Dispute, Game, Letter, Mail, Seat
 
 MOST_MAILS = 200
@@ -61,6 +61,7 @@ class _CaseFile:
     def __init__(self, game: LoadedGame, mail_log: MailLog) -> None:
         self.game, self.mail_log, self.entries = game, mail_log, entries_of(game)
         self.events = [entry.event for entry in self.entries]
+        self.deadlines = Deadlines(game, self.entries)
         self._shown: set[int] = set()
 
     def turn(self, turn: int) -> Json:
@@ -70,7 +71,8 @@ class _CaseFile:
         movers = {n.seat for n in events if isinstance(n, _OWN_TURN)} or set(range(state.players))
         is_open = state.turn == turn and not state.over
         end = None if is_open else (self.entries[entries[-1].number + 1 :] or entries[-1:])[0].at
-        timeouts = [n for n in events if isinstance(n, e.TimedOut) and n.deadline]
+        standing = (entry.event for entry in entries if not entry.undone)
+        timeouts = [n for n in standing if isinstance(n, e.TimedOut) and n.deadline]
         deadline = iso(self.game.row.deadline) if is_open else None
         undone = {id(entry.event) for entry in entries if entry.undone}
         hidden = self.game.in_fog and not self.mail_log.shows_secrets
@@ -81,10 +83,8 @@ class _CaseFile:
             "began": iso(entries[0].at),
             "open": is_open,
             "deadline": deadline or (timeouts[-1].deadline if timeouts else None),
-            "mails": [
-                self._mail(mail, movers, timeouts, deadline)
-                for mail in self._mails(turn, entries, end)
-            ],
+            "deadlines": self.deadlines.of_turn(turn),
+            "mails": [self._mail(mail, turn, movers) for mail in self._mails(turn, entries, end)],
             "events": [
                 {"at": iso(entry.at), "what": describe_for_host(entry.to_json(names), names)}
                 for entry in shown
@@ -129,22 +129,13 @@ class _CaseFile:
         newest = query.order_by(col(Letter.id).desc()).limit(MOST_MAILS)
         return list(self.game.session.exec(newest))[::-1]
 
-    def _mail(
-        self, mail: Mail, movers: set[int], timeouts: Sequence[e.TimedOut], current: str | None
-    ) -> Json:
-        """A mail, and how timely it was if it came from a mover."""
+    def _mail(self, mail: Mail, turn: int, movers: set[int]) -> Json:
+        """A mail, and how timely it was if it gave board orders."""
         shown = self.mail_log.whole(mail) | {"timing": None}
         seat = next((s.number for s in self.game.players if self._is_from(mail, s)), None)
-        if seat not in movers:
+        if seat is None or not self.mail_log.gives_board_orders(mail):
             return shown
-        # The deadline that was enforced, else the one in force, else the one in the letter.
-        theirs = [event.deadline for event in timeouts if event.seat == seat]
-        enforced = [at for at in theirs if shown["deadline"] and at >= shown["deadline"]]
-        if deadline := next(iter(enforced or theirs[-1:]), current or shown["deadline"]):
-            late = (mail.received_at - datetime.fromisoformat(deadline)).total_seconds()
-            timing = phrase("timing", late=late, grace=self.game.clock.grace, span=format_duration)
-            shown |= {"deadline": deadline, "timing": timing}
-        return shown
+        return shown | self.deadlines.timing(mail, seat, turn, seat in movers)
 
     def _is_from(self, mail: Mail, seat: Seat) -> bool:
         if mail.seat_id:

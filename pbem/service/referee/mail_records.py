@@ -13,19 +13,22 @@ from pbem.errors import HostError, phrase
 from pbem.letters.content import PUBLIC_BODY, PUBLIC_SUBJECT
 from pbem.log import without_tokens
 from pbem.mail.reading import read_headers, read_mail
+from pbem.orders.requests import Command
+from pbem.rules.history import in_force
 from pbem.rules.moves import Fate
 from pbem.service.core import forms
 from pbem.service.core.people import addresses_of
 from pbem.service.core.work import LoadedGame, UnitOfWork, find_game
 from pbem.service.games import plans
-from pbem.service.games.lines import Account, read_lines
+from pbem.service.games.lines import Account, is_a_move, likely_orders, read_lines
 from pbem.service.games.reports import iso
 from pbem.service.outgoing.parts import parts_of, text_of
 from pbem.service.referee import secrecy
-from pbem.store.statuses import LetterStatus, MailStatus
+from pbem.store.statuses import LetterStatus, MailOutcome, MailStatus
 from pbem.store.tables import CAME_BACK, Alias, Game, Letter, Mail, Person, Seat
 
 Json = dict[str, Any]
+_NOT_FOR_NOW = {Command("queue"), Command("check")}
 _ID = re.compile(r"(?:(in|out)-?)?([0-9]{1,9})")
 
 
@@ -63,6 +66,12 @@ def answered_letter(session: Session, mail: Mail) -> Letter | None:
     return forms.answered_letter(session, mail)
 
 
+def run_by_host(entry: Json, outcome: Fate) -> Json:
+    """A line of a mail's reading, once the host has had it run."""
+    kept = {key: entry[key] for key in ("number", "text", "understood")}
+    return kept | {"outcome": outcome, "by_host": True}
+
+
 @dataclass(frozen=True)
 class Filter:
     """Which mails and letters to list."""
@@ -84,6 +93,7 @@ class MailLog:
         self._games: dict[int, LoadedGame] = {}
         self._played: dict[int, dict[int, int]] = {}
         """By game: the number of each plan that was played, and the id of its seat."""
+        self._in_force: dict[int, set[int]] = {}
 
     def newest(self, wanted: Filter) -> list[Json]:
         """The newest items that match, oldest first. The parked items include parked games."""
@@ -194,17 +204,59 @@ class MailLog:
             "kept": mail.raw is not None,
             "subject": headers.subject if self.shows_secrets else None,
             "text": text if self.shows_secrets else None,
-            "lines": self._lines(mail, letter, text or ""),
+            "lines": self._lines(mail, letter),
+            "undone": self._is_undone(mail),
         }
 
-    def _lines(self, mail: Mail, letter: Letter | None, text: str) -> list[Json]:
+    def _is_undone(self, mail: Mail) -> bool:
+        """Whether a rollback has undone all that its board orders did."""
+        caused = range(mail.first_event or 0, mail.last_event or 0)
+        if not (mail.game_id and caused and self.gives_board_orders(mail)):
+            return False
+        if mail.game_id not in self._in_force:
+            self._in_force[mail.game_id] = set(in_force(self._game(mail.game_id).log.events_from()))
+        ran = mail.accepted or mail.came_to(MailOutcome.RAN)
+        return ran and self._in_force[mail.game_id].isdisjoint(caused)
+
+    def gives_board_orders(self, mail: Mail) -> bool:
+        """Whether it had orders, sound or not, for a turn that its sender took to be open."""
+        game, reading = self._game_of(mail), self._reading(mail)
+        if not reading and not mail.raw:
+            # Its text is gone, but not what came of it.
+            moved = mail.came_to(MailOutcome.RAN) and mail.first_event != mail.last_event
+            return moved or mail.accepted or mail.came_to(MailOutcome.REJECTED)
+        lines = [n for e in reading for n in read_lines(game, e["understood"] or e["text"])]
+        orders = likely_orders(*lines)
+        unread = any(line.mistake and line.correction is None for line in lines)
+        meant = any(map(is_a_move, orders)) or (unread and not orders)
+        return mail.accepted or (meant and _NOT_FOR_NOW.isdisjoint(orders))
+
+    def _game_of(self, mail: Mail) -> LoadedGame | None:
         game_id = mail.game_id or next(iter(self._senders_games(mail)), None)
-        game = self._game(game_id) if game_id else None
-        reading = mail.reading or [
-            {"number": line.number, "text": line.text, "understood": line.understood}
-            | {"outcome": "unread" if line.outcome == Fate.FINE else line.outcome}
-            for line in Account(read_lines(game, text)).report(Fate.FINE)
+        return self._game(game_id) if game_id else None
+
+    def _reading(self, mail: Mail) -> list[Json]:
+        """How each line was read, and what has come of it by now."""
+        game, reading = self._game_of(mail), mail.reading
+        if not reading and mail.raw:
+            lines = read_lines(game, read_mail(mail.raw, mail.envelope_from).text)
+            reading = [
+                {"number": line.number, "text": line.text, "understood": line.understood}
+                | {"outcome": "unread" if line.outcome == Fate.FINE else line.outcome}
+                for line in Account(lines).report(Fate.FINE)
+            ]
+        if not mail.accepted or any("by_host" in entry for entry in reading):
+            return reading
+        # It was accepted by a release that kept no outcome for each line.
+        return [
+            run_by_host(entry, Fate.RAN)
+            if any(map(is_a_move, likely_orders(*read_lines(game, entry["understood"] or ""))))
+            else entry
+            for entry in reading
         ]
+
+    def _lines(self, mail: Mail, letter: Letter | None) -> list[Json]:
+        game, reading = self._game_of(mail), self._reading(mail)
         if self.shows_secrets:
             return reading
         turn = letter.turn if letter else mail.turn

@@ -35,7 +35,7 @@ from pbem.service.games.lines import (
 )
 from pbem.service.incoming.handlers.odds import MOST_ODDS
 from pbem.service.referee.changes import battle_line, board_changes, indented
-from pbem.service.referee.mail_records import answered_letter, incoming
+from pbem.service.referee.mail_records import answered_letter, incoming, run_by_host
 from pbem.service.referee.parked import give_waiting_time_back
 from pbem.service.referee.rollback import go_back
 from pbem.service.referee.ruling import Ruling
@@ -89,8 +89,20 @@ def accept(ruling: Ruling, mail_id: str, player: str | None = None) -> None:
     _run(ruling, seat, account, salt_from_page(mail) or salt_of(mail.message_id or text.strip()))
     mail.game_id, mail.seat_id, mail.last_event = game.row.id, seat.id, game.log.length
     mail.status, mail.error = MailStatus.DONE, None
+    _note_what_ran(mail, account)
     if not mail.accepted:
         mail.outcome = (mail.outcome or MailStatus.PARKED) + ACCEPTED
+
+
+def _note_what_ran(mail: Mail, account: Account) -> None:
+    """Keep with the mail what has now come of each line that the host had run."""
+    ran, reading = account.report(Fate.RAN), []
+    for entry in mail.reading:
+        if line := next((line for line in ran if line.text == entry["text"]), None):
+            ran = [other for other in ran if other is not line]
+            entry = run_by_host(entry | {"understood": line.understood}, line.outcome)
+        reading.append(entry)
+    mail.reading = reading
 
 
 def _has_board_order(line: Line) -> bool:

@@ -12,6 +12,7 @@ from pbem.service.core.work import LoadedGame
 from pbem.service.games.lines import likely_orders, read_lines
 
 _PLANS = (Command("check"), Command("queue"))
+_ALWAYS_SHOWN = ("number", "outcome", "by_host")
 _OPEN_VERBS = ("attack", "place", "fortify", "move", "advance", "say", "dispute")
 
 
@@ -70,6 +71,6 @@ def without_secrets(
         # A fault's facts may list the hand.
         {key: value for key, value in entry.items() if key != "facts"}
         if is_shown or (entry["outcome"] == Fate.IGNORED and chat_is_open and not plans)
-        else {"number": entry["number"], "outcome": entry["outcome"], "hidden": True}
+        else {key: entry[key] for key in _ALWAYS_SHOWN if key in entry} | {"hidden": True}
         for entry, is_shown in zip(reading, shown, strict=True)
     ]

@@ -70,3 +70,53 @@ def test_in_set_up_it_leaves_secret_placings_sound(world, desk):
     assert "in secret" in desk.refuses(f"game amend friday --owner '{second}=Bob'")
     desk.rule("game skip friday")
     assert world.show()["turn"] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "territory", "armies"),
+    [
+        ("India=+3", "India", 8),
+        ("India=-2", "India", 3),
+        ("'india = + three'", "India", 8),
+        ("India=\u22122", "India", 3),
+        ("India+=3", "India", 8),
+        ("India-=2", "India", 3),
+        ("afg=1,000", "Afghanistan", 1000),
+        ("'N Africa=+1'", "North Africa", 2),
+        ("'w. eur=4'", "Western Europe", 4),
+        ("middle-east=4", "Middle East", 4),
+        ("MiddleEast=4", "Middle East", 4),
+    ],
+)
+def test_it_reads_names_and_numbers_as_orders_do(world, desk, change, territory, armies):
+    world.create(position=position(India=("Bob", 5)))
+    expected = world.show()["territories"]
+    expected[territory]["armies"] = armies
+    desk.rule(f"game amend friday --armies {change}")
+    assert world.show()["territories"] == expected
+
+
+def test_owners_and_cards_may_be_abbreviated_too(game, desk):
+    desk.rule("game amend friday --owner kam=Àda --cards bob=inf,wild")
+    assert game.show()["territories"]["Kamchatka"]["owner"] == "Ada"
+    assert game.show()["players"][1]["cards"] == ["infantry", "joker"]
+
+
+def test_it_guesses_nothing(game, desk):
+    for change, error in (
+        ("ind=3", "could be India, Indonesia"),
+        ("Africa=3", "could be"),
+        ("Inida=3", "Did you mean India"),
+        ("India=-1", "not 0"),
+        ("India=+0", "change nothing"),
+        ("afg=+1 --armies Afghanistan=+1", "twice"),
+    ):
+        assert error in desk.refuses(f"game amend friday --armies {change}")
+    for value in ("+", "+-3", "--3", "3.5", "3+", "1,5", "'3 4'", "many"):
+        assert "Ural=+3" in desk(f"game amend friday --armies India={value} --reason x", status=2)
+
+
+def test_a_refusal_in_fog_does_not_count_the_armies(world, desk):
+    world.create(position=position(India=("Bob", 5)), house_rules={"fog": True})
+    assert "not -2" not in desk.refuses("game amend friday --armies India=-7")
+    assert "not -2" in desk.refuses("game amend friday --armies India=-7 --secrets")
