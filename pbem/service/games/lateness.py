@@ -1,4 +1,4 @@
-"""Finds the turn that a mail came too late for. The player's answer and the evidence both use it."""
+"""Finds the turn that a mail came too late for, both for its answer and for the evidence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
