@@ -26,11 +26,15 @@ def dice(name: str, secrets: bool, as_json: bool) -> None:
         if game.in_fog and not (secrets or as_json):
             raise HostError("dice-in-fog", game=game.row.name)
         sides = luck_of(game.log.events_from(), len(game.names))
+        handovers = game.holders().handovers
     faces = sum((side.faces for side in sides), Counter[int]())
     report = {
         "game": game.row.name,
         "rolls": sum(side.tally.only(True).rolls.total() for side in sides),
-        "players": [_player(name, side) for name, side in zip(game.names, sides, strict=True)],
+        "players": [
+            _player(name, side) | {"former": [n.old for n in handovers if n.seat == seat]}
+            for seat, (name, side) in enumerate(zip(game.names, sides, strict=True))
+        ],
         "faces": [faces[face] for face in range(1, 7)],
         "faces_chance": evenness(faces),
     }
@@ -73,6 +77,11 @@ def _how_often(chance: float) -> str:
     return f"1 game in {round(1 / chance):,}"
 
 
+def _holders(side: Json) -> str:
+    """Luck is counted by seat."""
+    return ", then ".join([*side.get("former", ()), side["name"]])
+
+
 def _row(label: str, figures: Json) -> tuple[object, ...]:
     verdict = figures["verdict"]
     verdict += "" if verdict == "ordinary" else f" ({_how_often(figures['chance'])})"
@@ -87,7 +96,7 @@ def _print(report: Json) -> None:
     say(f"Luck is the armies that a player saved against the exact odds, in {report['game']}.")
     rows = []
     for player in report["players"]:
-        rows.append(_row(player["name"], player))
+        rows.append(_row(_holders(player), player))
         for role in (role for role, _ in _ROLES if player[role]["rolls"]):
             rows.append(_row(f"  {role}", player[role]))
             for kind in player[role]["kinds"]:
@@ -96,7 +105,7 @@ def _print(report: Json) -> None:
     print_table(("player", "rolls", "lost", "expected", "luck", "how unusual"), rows)
     say()
     everyone = [*report["players"], {"name": "all", "faces": report["faces"]}]
-    print_table(("faces", *"123456"), ((side["name"], *side["faces"]) for side in everyone))
+    print_table(("faces", *"123456"), ((_holders(side), *side["faces"]) for side in everyone))
     say()
     if report["faces_chance"] is not None:
         say(f"Fair dice fall at least this unevenly in {_how_often(report['faces_chance'])}.")

@@ -7,6 +7,7 @@ from pbem.cli.parsing import command
 from pbem.cli.server import reading, server, warn_if_no_daemon
 from pbem.cli.terminal import Json, bare_time, clock_time, pick, print_table, say, show, show_list
 from pbem.errors import phrase
+from pbem.record.holders import HandedOver, Holders
 from pbem.rules.sight import is_foggy
 from pbem.service.delivery.reach import unreachable
 from pbem.service.games import reports
@@ -43,11 +44,12 @@ def list_all(as_json: bool) -> None:
 @json_flag
 def show_board(name: str, turn: int | None, secrets: bool, as_json: bool) -> None:
     with reading() as work:
-        game, past = work.read_game(name), None
+        game, past, names = work.read_game(name), None, None
         if turn is not None:
             events = game.log.events_from()
-            past = state_after(game, events, start_of_turn(game, events, turn))
-        shown = reports.game_json(game, past) | {"unreachable": list(unreachable(game))}
+            start = start_of_turn(game, events, turn)
+            past, names = state_after(game, events, start), game.holders().names_at(start)
+        shown = reports.game_json(game, past, names) | {"unreachable": list(unreachable(game))}
     in_fog = game.in_fog and is_foggy(past or game.state) and not secrets
     show(as_json, shown, _print_board, turn, secrets, in_fog, game.state.map.continent_of)
 
@@ -152,22 +154,27 @@ def history(name: str, turn: int | None, secrets: bool, as_json: bool) -> None:
     with reading() as work:
         game = work.read_game(name)
         secrets |= game.row.finished
+        holders = game.holders()
         if game.in_fog and not (secrets or as_json):
-            events = [entry.to_json(game.names) for entry in seen_by_all(game, entries_of(game))]
+            events = [entry.to_json(holders) for entry in seen_by_all(game, entries_of(game))]
         else:
             events = history_json(game, secrets)
     events = [event for event in events if turn in (None, event["turn"])]
-    show(as_json, events, _print_events, game.names, secrets)
+    show(as_json, events, _print_events, holders, secrets)
 
 
-def _print_events(events: list[Json], names: list[str], secrets: bool) -> None:
+def _print_events(events: list[Json], holders: Holders, secrets: bool) -> None:
     from pbem.letters.story import describe_for_host  # slow, and `show` does without it
 
-    print_table(
-        ("event", "turn", "time (UTC)", "what happened"),
-        (
-            (event["event"], event["turn"], bare_time(event["at"]), describe_for_host(event, names))
-            for event in events
-            if secrets or "seen_by" not in event
-        ),
-    )
+    # The organiser's handovers have no event of their own.
+    unruled = [handover for handover in holders.handovers if not handover.ruled]
+    rows: list[tuple[object, ...]] = []
+    for event in events:
+        number, names = event["event"], holders.names_at(event["event"])
+        if secrets or "seen_by" not in event:
+            what = describe_for_host(event, names)
+            rows.append((number, event["turn"], bare_time(event["at"]), what))
+        for _, seat, old, new, _ in (n for n in unruled if n.number == number + 1):
+            told = HandedOver(event["turn"], seat, old, new)
+            rows.append((None, event["turn"], None, describe_for_host(told, names)))
+    print_table(("event", "turn", "time (UTC)", "what happened"), rows)

@@ -47,7 +47,7 @@ def _row(record: Json) -> Json:
 def outcome_of(record: Json) -> str:
     outcome = record["outcome"] or record["status"]
     if record.get("undone"):
-        outcome += ", and undone by a rollback"
+        outcome = f"{outcome}, and undone by a rollback"
     if record["status"] == "sent" and "came back" not in outcome:
         return str(outcome)
     return f"{outcome}: {record['detail']}" if record["detail"] else str(outcome)
@@ -57,7 +57,7 @@ def reading_of(line: Json) -> str:
     """One line of a mail, and how it was read."""
     outcome = _LINE_OUTCOMES.get(line["outcome"], line["outcome"])
     if line.get("by_host"):
-        outcome += ", by the host's ruling"
+        outcome = f"{outcome}, by the host's ruling"
     if line.get("hidden"):
         return f"line {line['number']}: (hidden without --secrets) [{outcome}]"
     text, understood = line["text"], line["understood"]

@@ -86,6 +86,8 @@ def _report(name: str, finding: Finding, *also: str) -> None:
     checked = ["the chain", "the rules", count(finding.rolls, "roll")]
     if finding.partial:
         checked = ["the choice of map and rules", f"{checked[-1]} of your own"]
+    else:
+        also = ("the seals on times, names and reasons",) * bool(finding.seals) + also
     checked += [count(finding.missions, "mission")] * bool(finding.missions)
     checked += [count(finding.draws, "card draw")] * bool(finding.draws)
     say(f"Checked: {', '.join([*checked, *['the set-up'] * finding.set_up, *also])}.")
@@ -97,5 +99,5 @@ def _report(name: str, finding: Finding, *also: str) -> None:
         say(f"{head} is on the chain, after {count(events, 'event')}.")
     for ruling in finding.rulings:
         say(f"A ruling at event {ruling['event']}, in turn {ruling['turn']}: {ruling['action']}.")
-    for note in finding.unchecked:
+    for note in (*finding.unchecked, *finding.unsealed):
         say(f"Not checked: {note}")

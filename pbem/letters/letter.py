@@ -29,6 +29,7 @@ from pbem.letters.unusual import unusual_options
 from pbem.messages import Message
 from pbem.orders import HELP, read_orders, write_order
 from pbem.pictures import SeatStyle, seat_style
+from pbem.record.holders import FormerSeat, Names
 from pbem.rules.cards import figure_of, set_value, territory_of
 from pbem.rules.event import Event
 from pbem.rules.events import CardSeen, Dealt, SecretEvent, TimedOut, Traded
@@ -74,7 +75,7 @@ class LetterContext:
         self.name = clean(game.name) if game else ""
         self.inviter = clean(game.inviter or "") if game else ""
         self.talk, self.link = content.talk, content.link
-        self.names = shared.once("names", lambda: list(map(clean, game.names if game else ())))
+        self.names = shared.once("names", lambda: Names(map(clean, game.names if game else ())))
         self.seat = view.seat if view else None
         self.playing = game is not None and game.status == "playing"
         self.moves = self.playing and view is not None and view.seat in view.to_move
@@ -150,6 +151,13 @@ class LetterContext:
 
     def names_of(self, seats: Iterable[int]) -> list[str]:
         return [self.names[seat] for seat in seats]
+
+    def badge(self, seat: int) -> Markup:
+        """Like `badges`, but for a seat in an event it has the name of its holder at the time."""
+        if not isinstance(seat, FormerSeat):
+            return self.badges[seat]
+        badge: Markup = self._templates["page.html"].badge(self.style(seat), clean(seat.name))
+        return badge
 
     def style(self, seat: int) -> SeatStyle:
         return seat_style(seat, self._board is not None and seat == self._board.neutral)

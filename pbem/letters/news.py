@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pbem.letters.story import Battle, Claims, Placings, Story
+from pbem.record.holders import holder_of
 from pbem.rules import events as e
 from pbem.rules.event import Event
 
@@ -77,20 +78,21 @@ def glimpses_of(story: Story) -> Glimpses:
 
 
 def news_of(story: Story) -> News:
-    by_seat: dict[int, Deeds] = {}
+    by_seat: dict[object, Deeds] = {}
     remarks: list[Event] = []
     for chapter in story.chapters:
         if (seat := chapter.seat) is not None and chapter.entries:
-            deeds = by_seat[seat] = by_seat.pop(seat, Deeds(seat))
+            deeds = by_seat[holder_of(seat)] = by_seat.pop(holder_of(seat), Deeds(seat))
             # The trade that is forced as a turn begins does not yet make it a turn played.
             deeds.turns += not all(isinstance(entry, e.Traded) for entry in chapter.entries)
         for entry in chapter.entries:
             if isinstance(entry, Battle):
-                by_seat.setdefault(entry.seat, Deeds(entry.seat)).battles.append(entry)
+                by_seat.setdefault(holder_of(entry.seat), Deeds(entry.seat)).battles.append(entry)
             elif chapter.turn and isinstance(entry, _ROUTINE):
-                by_seat.setdefault(entry.seat, Deeds(entry.seat)).moves.append(entry)
+                by_seat.setdefault(holder_of(entry.seat), Deeds(entry.seat)).moves.append(entry)
             elif isinstance(entry, _RECURRING):
-                if not any(type(r) is type(entry) and r["seat"] == entry.seat for r in remarks):
+                alike = (holder_of(r["seat"]) for r in remarks if type(r) is type(entry))
+                if holder_of(entry.seat) not in alike:
                     remarks.append(entry)
             elif not isinstance(entry, _TOLD_ELSEWHERE):
                 remarks.append(entry)

@@ -8,6 +8,7 @@ from pbem.letters.plain import clean
 from pbem.letters.templates import Templates, shipped_templates
 from pbem.messages import Message
 from pbem.orders.reading import Code
+from pbem.record.holders import holder_of
 from pbem.rules import events as e
 from pbem.rules.dice import losses
 from pbem.rules.event import Event
@@ -131,6 +132,11 @@ class Story:
             self._together |= isinstance(event, e.RoundBegan | e.PlansClosed)
             self.chapters[-1].played |= isinstance(event, e.PlansClosed)
             if event.turn and isinstance(event, _BY_THE_MOVER) and not self._together:
+                if self.chapters[-1].seat is not None and holder_of(
+                    self.chapters[-1].seat
+                ) != holder_of(event.seat):
+                    # The seat changed hands in mid-turn.
+                    self.chapters.append(Chapter(event.turn))
                 self.chapters[-1].seat = event.seat
             self._tell(event, self.chapters[-1].entries)
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 
 from pbem.presets import checked_options
+from pbem.record import seals
 from pbem.record.format import Record, RecordedEvent, SeenRecord
 from pbem.rules.audit import Entry, Evidence, Finding, audit, audit_seen
 from pbem.rules.map import Map
@@ -12,6 +13,14 @@ from pbem.rules.options import Options
 from pbem.rules.state import State
 
 _NONCE_BYTES = 16
+_UNSEALED = (
+    "The record's scope, each seat's role, and any addresses, preferences, queued orders, "
+    "holidays, counts of a seat and spectators: they change with no event."
+)
+_IN_FOG = (
+    "The names, the reasons, the game's terms and each seat's role: their seals are on the chain, "
+    "which is shown when the game ends."
+)
 
 
 def check_record(record: Record | SeenRecord, heads: Sequence[str] = ()) -> tuple[Finding, State]:
@@ -27,13 +36,26 @@ def check_record(record: Record | SeenRecord, heads: Sequence[str] = ()) -> tupl
         record.length,
     )
     finding, state = audit(evidence, heads)
-    if not (finding.ok and state.sides):
+    if not finding.ok:
         return finding, state
-    if state.players != len(record.players):
+    if state.sides and state.players != len(record.players):
         finding.problem = f"the game has {state.players} players, not {len(record.players)}"
-    elif (state.stage == "over") != (record.finished_at is not None):
+    elif state.sides and (state.stage == "over") != (record.finished_at is not None):
         finding.problem = "the record's heading and its events disagree on whether the game is over"
+    else:
+        seals.check_seals(record.events, _sealed_texts(record), record.finished_at, finding)
+        finding.unsealed.append(_UNSEALED)
     return finding, state
+
+
+def _sealed_texts(record: Record) -> dict[str, str | None]:
+    clock, board = record.clock.model_dump(), record.map.model_dump()
+    return {
+        **seals.name_texts([(seat.former, seat.name) for seat in record.players]),
+        seals.GAME: record.name,
+        seals.TERMS: seals.terms_text(record.rules, record.talk, record.created_at, clock, board),
+        seals.ART: record.art if record.art or record.scope == "complete" else None,
+    }
 
 
 def _check_seen(record: SeenRecord, board: Map, options: Options, heads: Sequence[str]) -> Finding:
@@ -43,6 +65,7 @@ def _check_seen(record: SeenRecord, board: Map, options: Options, heads: Sequenc
         return Finding(f"its reader has seat {record.reader}, which the game does not have")
     finding = audit_seen(board, options, record.reader, [seen.event for seen in record.events])
     finding.unchecked += [f"The head {head}: keep it for the end of the game." for head in heads]
+    finding.unsealed.append(_IN_FOG)
     return finding
 
 

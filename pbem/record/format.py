@@ -15,7 +15,7 @@ from pbem.rules.options import MOST_PLAYERS
 FORMAT: Final = "pbem-record"
 VERSION: Final = 1
 SEEN_VERSION: Final = 2
-"""Only a `SeenRecord` has it, so that every other record still opens in the first release."""
+"""Only a `SeenRecord` has it. Other records have gained fields, but kept their meaning."""
 
 
 def _place_name(name: str) -> str:
@@ -98,11 +98,25 @@ class RecordedPerson(Section):
     report: Literal["json", "none"] = "none"
 
 
+class RecordedHolder(Section):
+    """One whose seat went to another when the game had `until` events."""
+
+    name: Label
+    until: int = Field(ge=1, le=10**9)
+    ruled: bool = False
+
+
+class RecordedSeal(Section):
+    digest: Hex
+    key: Hex | None = None
+
+
 class RecordedSeat(Section):
-    """A player or a spectator. A public record has only the name and the role."""
+    """A player or a spectator. A public record has only the names and the role."""
 
     name: Label
     role: Literal["player", "bot", "spectator", "stand-in", "vacant"]
+    former: list[RecordedHolder] = Field([], max_length=1000)
     person: RecordedPerson | None = None
     organiser: bool = False
     joined: bool = True
@@ -127,6 +141,8 @@ class RecordedEvent(Section):
     link: Hex
     at: Time | None = None
     reason: str | None = Field(None, max_length=10_000)
+    salt: Hex | None = None
+    seals: dict[str, RecordedSeal] = Field({})
 
     @model_validator(mode="after")
     def _check_event_or_leaf(self) -> Self:

@@ -19,6 +19,7 @@ from pbem.pictures import Painter, seat_style
 from pbem.pictures.badges import shape_points
 from pbem.presets import checked_options
 from pbem.record import Record
+from pbem.record.holders import HandedOver, Holders
 from pbem.replay.steps import WITHHELD, Step, steps_of
 from pbem.resources import TEMPLATES
 from pbem.rules import events as e
@@ -54,8 +55,12 @@ def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> by
         words = SimpleNamespace(
             **vars(shipped.module) | vars(plain.get_template("words.jinja").module)
         )
-        names = [seat.name for seat in record.players] + [words.neutral]
-        names, script = names[: begin.sides], source("player.js")
+        holders = Holders.of(record, [words.neutral][: begin.sides - begin.players])
+        names, script = list(holders.names), source("player.js")
+        everyone = [
+            clean(words.holders([n.old for n in holders.handovers if n.seat == seat], name))
+            for seat, name in enumerate(names)
+        ]
         unit = "round" if options.together else "turn"
         outline = Painter(board, art).outline()
         page = environment.get_template("page.jinja").render(
@@ -73,12 +78,12 @@ def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> by
                     for seat, (name, team) in enumerate(zip_longest(names, options.teams))
                 ],
                 "territories": [{"name": n, "at": outline.anchors[n]} for n in board.names],
-                "steps": [_step(step, board, names, words) for step in steps],
+                "steps": _steps(steps, board, holders, words),
             },
             territories=board.names,
             unit=unit,
-            names=names[: begin.players],
-            teams=_teams(options, names),
+            names=everyone[: begin.players],
+            teams=_teams(options, everyone),
         )
     except TemplateError as error:
         raise UserError(f"A template in {overrides}/replay is faulty: {error}. Fix it.") from None
@@ -101,8 +106,22 @@ def _side(seat: int, name: str, players: int) -> dict[str, Any]:
     return asdict(style) | {"name": name, "outlines": outlines}
 
 
-def _step(step: Step, board: Map, names: list[str], words: Any) -> dict[str, Any]:
-    first, last = step.events[0], step.events[-1]
+def _steps(steps: list[Step], board: Map, holders: Holders, words: Any) -> list[dict[str, Any]]:
+    shown, before = [], -1
+    for step in steps:
+        shown.append(told := _step(step, board, holders, words))
+        # The organiser's handovers have no event, and so no step, of their own.
+        told["lines"][:0] = [
+            describe(HandedOver(step.turn, n.seat, n.old, n.new), holders.names)
+            for n in holders.handovers
+            if not n.ruled and before < n.number <= step.number
+        ]
+        before = step.number
+    return shown
+
+
+def _step(step: Step, board: Map, holders: Holders, words: Any) -> dict[str, Any]:
+    first, last, names = step.events[0], step.events[-1], holders.names_at(step.number)
     shown: dict[str, Any] = {
         "kind": first.type,
         "title": clean((words.round_title if step.in_round else words.title)(step, names)),
@@ -111,6 +130,8 @@ def _step(step: Step, board: Map, names: list[str], words: Any) -> dict[str, Any
         "changes": [[place, *held] for place, held in step.changes.items()],
         "cards": step.cards,
     }
+    if names != holders.names:
+        shown["names"] = names
     if step.goals:
         shown["goals"] = [goal and clean(words.goal(goal, names)) for goal in step.goals]
         shown["capitals"] = [board.names.index(g) for g in step.goals if isinstance(g, str)]
@@ -133,6 +154,8 @@ def _step(step: Step, board: Map, names: list[str], words: Any) -> dict[str, Any
         lines = [words.founded(event, names) for event in step.events]
     elif isinstance(first, e.Setback):
         lines = [words.setback(event, names) for event in step.events]
+    elif isinstance(first, e.Ruled) and (handover := holders.ruled_at(step.number)):
+        lines = [describe(first | {"player": handover.old, "newcomer": handover.new}, names)]
     else:
         lines = [describe(event, names) for event in step.events]
     return shown | {"lines": [clean(line) for line in (*lines, *map(words.reason, step.reasons))]}

@@ -65,6 +65,8 @@ class Step:
     """A territory's place in the map -> its new owner and armies."""
     cards: list[int] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
+    number: int = 0
+    """Of its last event."""
     goals: list[Mission | str | None] | None = None
     """Each player's mission as it now stands, or their capital, if the step changed any."""
 
@@ -100,6 +102,7 @@ def steps_of(
             )
         step = steps[-1]
         step.events.append(event)
+        step.number = index
         step.reasons += filter(None, [reasons[index]])
         if told:
             now = list(zip(state.owner.values(), state.armies.values(), strict=True))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from pbem.rules.map import Map
@@ -9,11 +10,19 @@ from pbem.rules.options import Options
 
 NONCE_BYTES = 16
 EMPTY_HEAD = bytes(32)
+_MARK = b"pbem"
+"""Tells a nonce from the random ones of the first release, so that seals cannot be stripped."""
 
 
 def stored_bytes(value: Any) -> bytes:
     """A value as JSON with one spelling, so that a record verifies after any tool re-saves it."""
     return json.dumps(value, separators=(",", ":"), sort_keys=True).encode()
+
+
+def nonce_of(salt: bytes, at: str, seals: Mapping[str, str]) -> bytes:
+    """An event's nonce, which ties its time and the digests of its seals to the chain."""
+    stamp = stored_bytes([at, seals])
+    return (_MARK + hashlib.sha256(salt + stamp).digest())[:NONCE_BYTES]
 
 
 def leaf_of(nonce: bytes, stored: bytes) -> bytes:

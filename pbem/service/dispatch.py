@@ -62,6 +62,9 @@ class _Dispatch:
         boards = [seat.told for seat, _, draft, kind in due if self._shows_board(draft, kind)]
         self.story_start = min(boards, default=self.row.length)
         self.story = self.game.log.events_from(self.story_start)
+        if any(seat.since > self.story_start for seat in self.game.players):
+            holders, numbered = self.game.holders(), enumerate(self.story, self.story_start)
+            self.story = [holders.labelled(number, event) for number, event in numbered]
         for letter in due:
             self._write(*letter)
         self.batch.post()
@@ -183,7 +186,7 @@ class _Dispatch:
     @cached_property
     def history(self) -> list[Event]:
         events = self.game.log.events_from()
-        return [events[index] for index in in_force(events)]
+        return list(self.game.holders().told((n, events[n]) for n in in_force(events)))
 
     @cached_property
     def facts(self) -> GameFacts:

@@ -18,6 +18,7 @@ from pbem.rules.state import State
 from pbem.service.core.clock import Clock, make_clock
 from pbem.service.core.game_log import BEGINS_A_TURN
 from pbem.service.core.people import clean_name, enrol, person_at, player_address
+from pbem.service.core.sealing import drop_changed_keys, heading_texts
 from pbem.service.core.server import Server
 from pbem.service.core.work import UnitOfWork
 from pbem.service.deadlines import timing
@@ -27,7 +28,17 @@ from pbem.service.transaction import transaction
 from pbem.store.event_log import LINK_BYTES
 from pbem.store.game_columns import state_text
 from pbem.store.statuses import GameStatus, PausedBy, Role, Talk
-from pbem.store.tables import Alias, EventRow, Game, GameAlias, Note, Person, Seat
+from pbem.store.tables import (
+    Alias,
+    EventRow,
+    FormerHolder,
+    Game,
+    GameAlias,
+    Note,
+    Person,
+    Seal,
+    Seat,
+)
 
 
 @dataclass
@@ -55,6 +66,8 @@ def import_game(server: Server, record: Record | SeenRecord, name: str | None = 
         row = _add_game(work, record, imported.name, state, art, clock)
         _add_events(work, row, record)
         _add_seats(work, row, record, imported)
+        # It may have come in under another name.
+        drop_changed_keys(work.session, row.id, heading_texts(work.session, row))
         if not imported.finished:
             game = work.lock_game(row.id)
             game.drafts.silent = True
@@ -132,8 +145,14 @@ def _add_events(work: UnitOfWork, game: Game, record: Record) -> None:
             nonce=bytes.fromhex(entry.nonce or ""),
             link=bytes.fromhex(entry.link)[:LINK_BYTES],
             at=(entry.at or work.now).astimezone(UTC),
+            salt=bytes.fromhex(entry.salt) if entry.salt else None,
         )
         work.session.add(row)
+        for subject, seal in entry.seals.items():
+            digest, key = bytes.fromhex(seal.digest), bytes.fromhex(seal.key or "") or None
+            work.session.add(
+                Seal(game_id=game.id, seq=seq, subject=subject, digest=digest, key=key)
+            )
         if entry.event["type"] == Ruled.type and any(map(str.isalnum, entry.reason or "")):
             work.session.add(Note(game_id=game.id, seq=seq, text=clean_reason(entry.reason or "")))
 
@@ -148,6 +167,11 @@ def _add_seats(work: UnitOfWork, game: Game, record: Record, imported: Imported)
         if names[seat.name.casefold()] > 1 or people[seat.person_id or 0] > 1:
             raise HostError("record-seats-clash", player=seat.name)
     work.session.add_all(seats)
+    work.session.flush()
+    for seat, player in zip(seats, record.players, strict=False):
+        for holder in player.former:
+            name, kept = clean_name(holder.name), holder.model_dump(exclude={"name"})
+            work.session.add(FormerHolder(game_id=game.id, seat_id=seat.id, name=name, **kept))
 
 
 def _seat(
@@ -156,7 +180,7 @@ def _seat(
     name, role = clean_name(given.name), Role(given.role)
     if role != Role.VACANT and (role == Role.SPECTATOR) != (number is None):
         raise HostError("record-role", name=name, role=role)
-    kept = given.model_dump(exclude={"name", "role", "person", "organiser", "queued"})
+    kept = given.model_dump(exclude={"name", "role", "person", "organiser", "queued", "former"})
     for position in ("since", "told", "acted_at"):
         kept[position] = min(kept[position], game.length)
     seat = Seat(

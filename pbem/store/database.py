@@ -20,7 +20,7 @@ from pbem.errors import HostError, UserError
 from pbem.platforms import try_to_lock
 from pbem.store.dialects import even_out
 
-SCHEMA = "0005"
+SCHEMA = "0006"
 """The newest migration. Knowing it here spares most commands the import of Alembic."""
 PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
 """A locked, full or restarting database: nobody's fault, and worth another try."""

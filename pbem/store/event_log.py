@@ -1,13 +1,13 @@
 """A game's chained events. They are only ever appended to."""
 
 import json
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
-from pbem.rules.chain import NONCE_BYTES, extended, leaf_of, stored_bytes
+from pbem.rules.chain import NONCE_BYTES, extended, leaf_of, nonce_of, stored_bytes
 from pbem.rules.event import Event
 from pbem.rules.events import from_json
 from pbem.store.tables import EventRow, Game
@@ -21,15 +21,16 @@ def append_events(
     events: Sequence[Event],
     now: datetime,
     random_bytes: Callable[[int], bytes],
+    seals: Mapping[int, Mapping[str, str]],
 ) -> None:
-    rows, head = [], game.head
+    """`seals` has the digests that go with each event, by its number."""
+    rows, head, at = [], game.head, f"{now.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
     for seq, event in enumerate(events, game.length):
-        data, nonce = stored_bytes(event), random_bytes(NONCE_BYTES)
+        data, salt = stored_bytes(event), random_bytes(NONCE_BYTES)
+        nonce = nonce_of(salt, at, seals.get(seq, {}))
         head = extended(head, leaf_of(nonce, data))
-        link = head[:LINK_BYTES]
-        rows.append(
-            {"game_id": game.id, "seq": seq, "data": data, "nonce": nonce, "link": link, "at": now}
-        )
+        chained = {"data": data, "nonce": nonce, "salt": salt, "link": head[:LINK_BYTES]}
+        rows.append({"game_id": game.id, "seq": seq, "at": now} | chained)
     if rows:
         session.connection().execute(insert(EventRow), rows)
         game.head, game.length = head, game.length + len(rows)

@@ -156,6 +156,8 @@ class Game(SQLModel, table=True):
     head: bytes = bytes(32)
     length: int = 0
     """The number of events."""
+    sealed: bool | None = None
+    """Its terms and all its players' names have their seals."""
     turn_start: int = Field(default=0, sa_column_kwargs={"name": "stint"})
     """The event that began the present turn or phase. Board orders must answer a letter of it."""
 
@@ -242,6 +244,35 @@ class EventRow(SQLModel, table=True):
     link: bytes
     """The start of the chain's head after this event, to find where a changed log departs."""
     at: datetime
+    salt: bytes | None = None
+    """What the nonce was made from, with the time and the seals. Older events have none."""
+
+
+class Seal(SQLModel, table=True):
+    """Ties a name, a reason or a game's terms to an event, in a way that allows for erasure."""
+
+    game_id: int = Field(foreign_key="game.id", primary_key=True)
+    seq: int = Field(primary_key=True)
+    subject: str = Field(primary_key=True)
+    digest: bytes
+    key: bytes | None = None
+    """None once the text has been erased or rightly changed."""
+
+
+class FormerHolder(SQLModel, table=True):
+    """A person or a computer player whose seat has gone to another."""
+
+    __tablename__ = "former_holder"
+
+    id: int = Field(default=None, primary_key=True)
+    game_id: int = Field(foreign_key="game.id", index=True)
+    seat_id: int = Field(foreign_key="seat.id")
+    person_id: int | None = Field(default=None, foreign_key="person.id")
+    name: str
+    until: int
+    """The number of events when the next holder took the seat."""
+    ruled: bool = False
+    """The last of those events is the host's ruling on it."""
 
 
 class Note(SQLModel, table=True):

@@ -77,7 +77,7 @@ function drawBoard(step) {
     if (!side) return;
     const digits = armies < 10000 ? String(armies) : `${Math.floor(armies / 1000)}k`;
     const group = draw(layer, "g", { transform: `translate(${x} ${y}) scale(${scale * 0.88})` });
-    draw(group, "title", {}, `${name}: ${side.name}, ${armies}`);
+    draw(group, "title", {}, `${name}: ${step.names?.[owner] ?? side.name}, ${armies}`);
     if (touched.includes(place) && !step.arrow) draw(group, "circle", { r: 33 });
     if (step.capitals.includes(place)) draw(group, "path", { d: CROWN, class: "capital" });
     const points = side.outlines[Math.min(digits.length, 3) - 1];
@@ -182,7 +182,7 @@ function drawTable(step) {
     const side = sides[seat], row = write(body, "tr"), cell = write(row, "td");
     const mark = draw(cell, "svg", { viewBox: "-24 -24 48 48", "aria-hidden": true });
     draw(mark, "polygon", { points: side.outlines[0], fill: side.colour, stroke: INK, "stroke-width": 2 });
-    write(cell, "bdi", side.name);
+    write(cell, "bdi", step.names?.[seat] ?? side.name);
     for (const number of [total.territories, total.armies, step.cards[seat] ?? 0]) write(row, "td", number);
     row.classList.toggle("moving", seat === step.seat);
     row.classList.toggle("out", step.turn > 0 && !total.territories);

@@ -13,7 +13,7 @@ from sqlmodel import update
 from pbem.cli import main
 from pbem.rules.dice import losses
 from pbem.store.tables import EventRow, Game, Letter, Person
-from tests.support.forgery import another_die_with_the_same_result, rechain, rewrite
+from tests.support.forgery import another_die_with_the_same_result, rechain, rewrite, without_seals
 from tests.support.hosting import host  # noqa: F401
 from tests.support.world import World, position
 
@@ -136,7 +136,7 @@ def test_a_bad_record_is_refused_with_its_cause(played, host, other):
         (lambda r: r["players"][1].update(person=r["players"][0]["person"]), "shares a name"),
         (lambda r: r["players"][1]["person"].update(address="risk@example.org"), "server's own"),
     ):
-        change(record := json.loads(good))
+        change(record := without_seals(json.loads(good)))
         assert words in host("game", "import", saved(record), at=other, status=1)
     assert other.rows(Game) == other.rows(Person) == []
     Path("record.json").write_bytes(gzip.compress(good.encode())[:99])

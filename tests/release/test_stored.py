@@ -102,7 +102,10 @@ def test_the_release_left_what_it_should(host):
 
 def test_every_command_shows_the_same_json(host):
     now = {command: host(*command.split(), "--json") for command in host.seen["shown"]}
-    assert list(differences(host.seen["shown"], now)) == []
+    # The release timed a complaint, and against the deadline that its own hold had moved.
+    complaint = "/dispute show 1 --secrets/turns/0/mails/0"
+    changed = [line.partition(" was ")[0] for line in differences(host.seen["shown"], now)]
+    assert changed == [f"{complaint}/deadline", f"{complaint}/timing"]
     host("game", "verify", "--all")
 
 

@@ -7,9 +7,10 @@ from sqlmodel import delete
 from pbem.rules.chain import EMPTY_HEAD, extended, leaf_of, stored_bytes
 from pbem.rules.events import from_json
 from pbem.rules.history import replay
+from pbem.service.core.sealing import seal_with
 from pbem.service.core.work import LoadedGame, UnitOfWork, find_game
 from pbem.store.event_log import append_events
-from pbem.store.tables import EventRow
+from pbem.store.tables import EventRow, Seal
 
 
 def index_of(events, kind, skip=0):
@@ -31,8 +32,11 @@ def rewrite(server, change, name="friday"):
         events = json.loads(json.dumps(game.log.events_from()))
         result = change(events)
         session.exec(delete(EventRow).where(EventRow.game_id == row.id))
-        row.head, row.length = EMPTY_HEAD, 0
-        append_events(session, row, events, server.now(), server.random_bytes)
+        session.exec(delete(Seal).where(Seal.game_id == row.id))
+        row.head, row.length, row.sealed = EMPTY_HEAD, 0, False
+        row.finished_at = row.finished_at and server.now()
+        seals = seal_with(session, row, [*map(from_json, events)], started=True)
+        append_events(session, row, events, server.now(), server.random_bytes, seals)
         row.state = json.dumps(
             replay(game.state.map, game.state.options, [*map(from_json, events)]).to_json()
         )
@@ -50,3 +54,12 @@ def rechain(record):
         head = extended(head, leaf)
         entry["link"] = head[:8].hex()
     record.update(head=head.hex(), length=len(record["events"]))
+
+
+def without_seals(record):
+    """A record's JSON as the first release would have written it, on a chain of its own."""
+    for entry in (entry for entry in record["events"] if "nonce" in entry):
+        entry["nonce"] = entry.pop("salt")
+        entry.pop("seals", None)
+    rechain(record)
+    return record

@@ -51,6 +51,10 @@ class Finding:
     partial: bool = False
     """The log held only what one reader has seen in fog."""
     missions: int = 0
+    seals: int = 0
+    """Names, reasons and terms that fit their seals."""
+    unsealed: list[str] = field(default_factory=list)
+    """Like `unchecked`, for what stands beside the events: names, times, reasons and the like."""
 
     @property
     def ok(self) -> bool:

@@ -11,6 +11,7 @@ from pbem.rules.events import AskedAgain, PhaseBegan, RolledBack, RoundBegan, Tu
 from pbem.rules.options import Options
 from pbem.rules.play import Play
 from pbem.rules.state import State
+from pbem.service.core.sealing import seal_with
 from pbem.service.core.server import Server
 from pbem.store.event_log import append_events, load_events
 from pbem.store.game_columns import keys_json, read_keys, state_text
@@ -59,6 +60,8 @@ class GameLog:
         if self.play.events:
             row, keyring = self._row, self.keyring
             row.turn_start = self.turn_start
-            append_events(self._session, row, self.play.events, now, keyring.random_bytes)
+            events = self.play.events
+            seals = seal_with(self._session, row, events, self.play.state.started)
+            append_events(self._session, row, events, now, keyring.random_bytes, seals)
             row.state = state_text(self.play.state)
             row.keys = keys_json(keyring.turn_keys, keyring.game_keys)

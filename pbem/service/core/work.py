@@ -8,12 +8,14 @@ from sqlmodel import Session, col, select
 
 from pbem.errors import Invalid, UserError, nearest
 from pbem.files import suggest
+from pbem.record.holders import Holders
 from pbem.rules import turn_order
 from pbem.rules.options import Options
 from pbem.rules.state import Stage, State
 from pbem.service.core.clock import Clock
 from pbem.service.core.drafts import Drafts
 from pbem.service.core.game_log import GameLog
+from pbem.service.core.holders import former_holders
 from pbem.service.core.people import NEUTRAL
 from pbem.service.core.server import Server
 from pbem.service.core.timer import Timer
@@ -114,6 +116,10 @@ class LoadedGame:
     def names(self) -> list[str]:
         """Each side's name, by seat number."""
         return [seat.name for seat in self.players] + [NEUTRAL] * (self.state.neutral is not None)
+
+    def holders(self) -> Holders:
+        """The names through the game's past, for telling of events."""
+        return Holders(self.names, former_holders(self.session, self.row.id))
 
     @property
     def movers(self) -> list[Seat]:

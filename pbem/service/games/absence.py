@@ -9,6 +9,7 @@ from pbem.errors import Invalid
 from pbem.rules.events import TimedOut
 from pbem.rules.state import Stage
 from pbem.service.core.drafts import Draft
+from pbem.service.core.holders import keep_holder
 from pbem.service.core.people import check_reachable, clean_name, enrol
 from pbem.service.core.work import LoadedGame, number_of
 from pbem.service.deadlines import timing
@@ -18,7 +19,7 @@ from pbem.service.games.submit import play_safe
 from pbem.service.outgoing.alerts import tell_organiser
 from pbem.store.campaign_tables import Departure
 from pbem.store.statuses import Audience, PausedBy, PersonStatus, Role
-from pbem.store.tables import Letter, Seat
+from pbem.store.tables import FormerHolder, Letter, Seat
 
 MISSED_IN_ROW = 2
 MISSED_IN_ALL = 4
@@ -127,7 +128,7 @@ def check_can_take(game: LoadedGame, seat: Seat, name: str, address: str | None)
             raise Invalid("plays-already", player=other.name)
 
 
-def reseat(game: LoadedGame, seat: Seat, name: str, address: str) -> None:
+def reseat(game: LoadedGame, seat: Seat, name: str, address: str) -> FormerHolder:
     """Give a seat to a person. It gets a new salt, which voids its old tokens."""
     check_can_take(game, seat, name, address)
     name = clean_name(name)
@@ -137,6 +138,7 @@ def reseat(game: LoadedGame, seat: Seat, name: str, address: str) -> None:
             other.role, other.watching = Role.VACANT, False
     record_departure(game, seat)
     plans.drop(game, seat)
+    former = keep_holder(game.session, game.row, seat, game.log.length)
     if seat.person_id != person.id:
         redirect_answers(game, {s.number: s.number for s in game.players if s is not seat})
     fresh = Seat(
@@ -154,6 +156,7 @@ def reseat(game: LoadedGame, seat: Seat, name: str, address: str) -> None:
     game.people[person.id] = person
     game.drafts.by_seat.pop(seat.id, None)
     timing.end_holiday(game, seat)
+    return former
 
 
 def welcome(game: LoadedGame, seat: Seat) -> None:

@@ -7,16 +7,18 @@ from sqlmodel import select
 
 from pbem.errors import UserError
 from pbem.letters.content import Progress
+from pbem.record.holders import Holders
 from pbem.rules.event import Event
 from pbem.rules.events import Earned, PhaseBegan, PlanMade, RoundBegan, Traded, TurnBegan
 from pbem.rules.history import in_force, replay, replay_steps
 from pbem.rules.state import State
 from pbem.rules.view import events_seen
 from pbem.service.core.game_log import MOVES_ON
+from pbem.service.core.sealing import reasons_of
 from pbem.service.core.work import LoadedGame
 from pbem.service.games import plans
 from pbem.service.games.reports import iso
-from pbem.store.tables import EventRow, Note
+from pbem.store.tables import EventRow
 
 
 class Entry(NamedTuple):
@@ -27,13 +29,15 @@ class Entry(NamedTuple):
     """The host's, for a ruling."""
     undone: bool
 
-    def to_json(self, names: list[str]) -> dict[str, Any]:
+    def to_json(self, holders: Holders) -> dict[str, Any]:
         event, seat = self.event, getattr(self.event, "seat", None)
+        names, handover = holders.names_at(self.number), holders.ruled_at(self.number)
         return (
             {"type": event.type, "turn": event.turn}
             | dict(sorted(event.items()))
             | {"event": self.number, "at": iso(self.at)}
             | ({} if seat is None else {"player": names[seat]})
+            | ({"player": handover.old, "newcomer": handover.new} if handover else {})
             | ({} if self.reason is None else {"reason": self.reason})
             | ({"undone": True} if self.undone else {})
         )
@@ -41,8 +45,7 @@ class Entry(NamedTuple):
 
 def entries_of(game: LoadedGame) -> list[Entry]:
     """Every event, with those that this transaction has added."""
-    notes = select(Note.seq, Note.text).where(Note.game_id == game.row.id)
-    reasons, events = dict(game.session.exec(notes).all()), game.log.events_from()
+    reasons, events = reasons_of(game.session, game.row.id), game.log.events_from()
     kept = set(in_force(events))
     stored = select(EventRow.seq, EventRow.at).where(EventRow.game_id == game.row.id)
     times = dict(game.session.exec(stored).all())
@@ -64,8 +67,8 @@ def seen_by_all(game: LoadedGame, entries: list[Entry]) -> list[Entry]:
 
 def history_json(game: LoadedGame, unplayed_plans: bool = False) -> list[dict[str, Any]]:
     """Every event. A plan that was not played loses its content, unless that is asked for."""
-    names, entries = game.names, entries_of(game)
-    shown = [entry.to_json(names) for entry in entries]
+    holders, entries = game.holders(), entries_of(game)
+    shown = [entry.to_json(holders) for entry in entries]
     played = plans.played([entry.event for entry in entries])
     for entry in () if unplayed_plans else entries:
         if isinstance(entry.event, PlanMade) and entry.number not in played:

@@ -45,9 +45,14 @@ def told_length(game: LoadedGame) -> int | None:
     return None if game.state.options.fog and not game.state.over else game.row.length
 
 
-def game_json(game: LoadedGame, state: State | None = None) -> dict[str, Any]:
-    """The game with every hand and mission and without fog, as it stands or in a past state."""
-    row, past = game.row, state is not None
+def game_json(
+    game: LoadedGame, state: State | None = None, names: list[str] | None = None
+) -> dict[str, Any]:
+    """The game with every hand and mission and without fog, as it stands or in a past state.
+
+    `names` are those of that time.
+    """
+    row, past, names = game.row, state is not None, names or game.names
     state = state or game.state
     shown = _heading(game.row, game.state.map.name) | ({"deadline": None} if past else {})
     if not state.started:
@@ -57,19 +62,19 @@ def game_json(game: LoadedGame, state: State | None = None) -> dict[str, Any]:
         shown |= {"initiative": []} if state.options.together else {}
     else:
         clear = replace(state, options=replace(state.options, fog=False))
-        shown |= view_of(clear, None).to_json(game.names)
+        shown |= view_of(clear, None).to_json(names)
         shown["to_place"] = state.sides[min(state.to_move)].to_place if state.to_move else 0
     hands = [side.hand for side in state.sides] or [[] for _ in game.players]
     shown["players"] = [
         {
-            "name": seat.name,
+            "name": names[number_of(seat)],
             "cards": [figure_of(state.map, card) for card in hand],
             "role": seat.role,
             "joined": seat.joined,
             "missed": seat.missed,
             "away_until": iso(seat.away_until) if is_away(game, seat) else None,
         }
-        | _modes_json(game, state, number_of(seat))
+        | _modes_json(names, state, number_of(seat))
         for seat, hand in zip(game.players, hands, strict=False)
     ]
     return shown | {
@@ -85,7 +90,7 @@ def game_json(game: LoadedGame, state: State | None = None) -> dict[str, Any]:
     }
 
 
-def _modes_json(game: LoadedGame, state: State, seat: int) -> dict[str, Any]:
+def _modes_json(names: list[str], state: State, seat: int) -> dict[str, Any]:
     """A player's team, capital and mission, in a game that has them."""
     options, shown = state.options, dict[str, Any]()
     if options.teams:
@@ -94,7 +99,7 @@ def _modes_json(game: LoadedGame, state: State, seat: int) -> dict[str, Any]:
         shown["capital"] = (state.started and state.sides[seat].capital) or None
     if options.goal == "missions":
         mission = mission_of(state, seat) if state.started else None
-        shown["mission"] = mission and mission.to_json(game.names)
+        shown["mission"] = mission and mission.to_json(names)
     return shown
 
 

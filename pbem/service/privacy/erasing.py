@@ -12,6 +12,7 @@ from pbem.resources import WORDS
 from pbem.service.core.aliases import drop_aliases
 from pbem.service.core.logins import end_logins
 from pbem.service.core.people import address_key, stop_mail
+from pbem.service.core.sealing import drop_changed_keys, name_texts
 from pbem.service.core.server import Server
 from pbem.service.outgoing.parts import keys_of
 from pbem.service.privacy.personal_data import Correspondent, find_correspondent
@@ -20,7 +21,19 @@ from pbem.service.privacy.talk import erase_talk, names_in_talk, words_in_talk
 from pbem.store.campaign_tables import Member
 from pbem.store.copying import wipe_free_space
 from pbem.store.statuses import UNAPPLIED, LetterStatus, MailOutcome, MailStatus, PersonStatus
-from pbem.store.tables import Alias, Dispute, Game, Letter, Mail, Mark, Note, Part, Person, Seat
+from pbem.store.tables import (
+    Alias,
+    Dispute,
+    FormerHolder,
+    Game,
+    Letter,
+    Mail,
+    Mark,
+    Note,
+    Part,
+    Person,
+    Seat,
+)
 
 _OPENING = re.compile(r"^(?:.*[;,])??\s*(?:say|dispute|tell [^:]*:|tell \S+)(?!\w)", re.IGNORECASE)
 
@@ -64,6 +77,8 @@ def erase_person(server: Server, address: str) -> Erased:
         if who.person:
             _erase_identity(server, session, who.person)
             erase_talk(session, who.id, who.person.name, games, redactor)
+        for game_id in games:
+            drop_changed_keys(session, game_id, name_texts(session, game_id))
         _erase_mail(session, scope, done)
         _erase_letters(session, scope, done)
         for key in map(address_key, who.addresses):
@@ -77,6 +92,7 @@ def _names(session: Session, who: Correspondent) -> set[str]:
         *([who.person.name] if who.person else []),
         *session.exec(select(Seat.name).where(Seat.person_id == who.id)),
         *session.exec(select(Member.name).where(Member.person_id == who.id)),
+        *session.exec(select(FormerHolder.name).where(FormerHolder.person_id == who.id)),
         *names_in_talk(session, who.id),
     }
 
@@ -123,6 +139,8 @@ def _erase_identity(server: Server, session: Session, person: Person) -> None:
     end_logins(session, person)
     seats = update(Seat).where(col(Seat.person_id) == person.id)
     session.exec(seats.values(name=name, queued=None))
+    held = update(FormerHolder).where(col(FormerHolder.person_id) == person.id)
+    session.exec(held.values(name=name))
     session.exec(update(Member).where(col(Member.person_id) == person.id).values(name=name))
 
 

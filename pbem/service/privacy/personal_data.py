@@ -126,7 +126,11 @@ def export_person(server: Server, address: str) -> dict[str, Any]:
             if "person_id" in table.c and table.name not in (*held, "alias"):
                 rows = session.connection().execute(table.select().filter_by(person_id=who.id))
                 held[table.name] = [_shown(dict(row)) for row in rows.mappings()]
-        names = {row["name"].casefold() for row in (held["person"], *held["seat"]) if row}
+        names = {
+            row["name"].casefold()
+            for row in (held["person"], *held["seat"], *held["former_holder"])
+            if row
+        }
         held["note"] = [
             _shown(dict(note))
             for note in session.exec(select(Note).where(col(Note.game_id).in_(games)))

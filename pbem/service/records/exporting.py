@@ -4,19 +4,27 @@ import base64
 import json
 from typing import Any
 
-from sqlmodel import select
-
 from pbem.files import MEGABYTE
-from pbem.record.format import FORMAT, SEEN_VERSION, VERSION, Record, RecordedSeat, SeenRecord
+from pbem.record.format import (
+    FORMAT,
+    SEEN_VERSION,
+    VERSION,
+    Record,
+    RecordedSeal,
+    RecordedSeat,
+    SeenRecord,
+)
 from pbem.rules.chain import leaf_of
 from pbem.rules.events import Ruled
 from pbem.rules.view import events_seen
 from pbem.service.core.aliases import aliases_of
+from pbem.service.core.holders import former_holders
 from pbem.service.core.people import addresses_of
+from pbem.service.core.sealing import reasons_of, seals_of
 from pbem.service.core.work import LoadedGame
 from pbem.store.event_log import load_rows
 from pbem.store.statuses import Role
-from pbem.store.tables import EventRow, Note, Seat
+from pbem.store.tables import EventRow, Seat
 
 LARGEST_PUBLIC_ART = MEGABYTE
 """A public record must fit in a mail."""
@@ -28,14 +36,19 @@ def record_of(game: LoadedGame, *, public: bool, reader: int | None = None) -> R
     In fog it has until then only what the `reader` has seen: a seat, or None for a spectator.
     """
     row = game.row
-    hides, reasons = public and not row.finished, _reasons(game)
+    hides, reasons = public and not row.finished, reasons_of(game.session, row.id)
     if hides and game.state.options.fog:
         seen = {"version": SEEN_VERSION, "scope": "seen", "reader": reader}
         events = _seen_events(game, reader, reasons)
-        return SeenRecord.model_validate(_heading(game, public) | seen | {"events": events})
+        heading = _heading(game, public)
+        for holder in (holder for seat in heading["players"] for holder in seat["former"]):
+            # The true number would count the hidden events.
+            before = game.log.events_from()[: holder["until"]]
+            holder["until"] = len(events_seen(game.state, reader, before))
+        return SeenRecord.model_validate(heading | seen | {"events": events})
     with_art = not public or (not hides and len(game.art) <= LARGEST_PUBLIC_ART)
     watchers = [] if public else [seat for seat in game.seats if seat.number is None]
-    rows = load_rows(game.session, row.id)
+    rows, seals = load_rows(game.session, row.id), seals_of(game.session, row.id)
     rest = {
         "version": VERSION,
         "scope": "public" if public else "complete",
@@ -43,20 +56,23 @@ def record_of(game: LoadedGame, *, public: bool, reader: int | None = None) -> R
         "length": row.length,
         "spectators": [_seat(game, seat, public) for seat in watchers],
         "art": base64.b64encode(game.art).decode() if with_art else "",
-        "events": [_event(stored, reasons.get(stored.seq), hides) for stored in rows],
+        "events": [_event(n, reasons.get(n.seq), seals.get(n.seq, {}), hides) for n in rows],
     }
     return Record.model_validate(_heading(game, public) | rest)
 
 
 def _heading(game: LoadedGame, public: bool) -> dict[str, Any]:
-    row = game.row
+    row, former = game.row, _former(game)
     return {
         "format": FORMAT,
         "name": row.name,
         "rules": row.rules_name,
         "created_at": row.created_at,
         "head": row.head.hex(),
-        "players": [_seat(game, seat, public) for seat in game.players],
+        "players": [
+            _seat(game, seat, public) | {"former": former.get(number, [])}
+            for number, seat in enumerate(game.players)
+        ],
         "talk": row.talk,
         "clock": row.clock,
         "options": row.options,
@@ -64,9 +80,12 @@ def _heading(game: LoadedGame, public: bool) -> dict[str, Any]:
     }
 
 
-def _reasons(game: LoadedGame) -> dict[int, str]:
-    notes = game.session.exec(select(Note).where(Note.game_id == game.row.id))
-    return {note.seq: note.text for note in notes}
+def _former(game: LoadedGame) -> dict[int, list[dict[str, Any]]]:
+    """Each seat's earlier holders."""
+    return {
+        seat: [holder.model_dump() for holder in holders]
+        for seat, holders in former_holders(game.session, game.row.id).items()
+    }
 
 
 def _seen_events(
@@ -81,11 +100,14 @@ def _seen_events(
     ]
 
 
-def _event(row: EventRow, reason: str | None, hides: bool) -> dict[str, Any]:
+def _event(
+    row: EventRow, reason: str | None, seals: dict[str, RecordedSeal], hides: bool
+) -> dict[str, Any]:
     event, link = json.loads(row.data), row.link.hex()
     if hides and "seen_by" in event:
         return {"leaf": leaf_of(row.nonce, row.data).hex(), "link": link}
-    return {"event": event, "nonce": row.nonce.hex(), "link": link, "at": row.at, "reason": reason}
+    beside = {"at": row.at, "reason": reason, "salt": row.salt and row.salt.hex(), "seals": seals}
+    return {"event": event, "nonce": row.nonce.hex(), "link": link} | beside
 
 
 def _seat(game: LoadedGame, seat: Seat, public: bool) -> dict[str, Any]:

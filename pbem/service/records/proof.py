@@ -6,9 +6,12 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
+from pbem.record.format import RecordedEvent
+from pbem.record.seals import check_seals
 from pbem.rules.audit import Entry, Evidence, Finding, LiveKeys, audit
 from pbem.rules.map import Map
 from pbem.rules.options import Options
+from pbem.service.core.sealing import heading_texts, reasons_of, seals_of
 from pbem.service.core.server import Server
 from pbem.service.core.work import find_game
 from pbem.service.records.salts import check_salts, order_mails
@@ -32,7 +35,10 @@ def verify_game(server: Server, name: str, heads: Sequence[str] = ()) -> Finding
         with server.database.read() as session:
             game = find_game(session, name)
             evidence, mails = _evidence(session, game), order_mails(session, game.id)
+            beside = _beside_the_events(session, game, evidence), heading_texts(session, game)
         finding, state = audit(evidence, heads)
+        if finding.ok:
+            check_seals(*beside, game.finished_at if game.finished else None, finding)
         if finding.ok:
             check_salts([entry.event for entry in evidence.entries], mails, finding)
     except _GARBAGE:
@@ -57,6 +63,25 @@ def _evidence(session: Session, game: Game) -> Evidence:
         LiveKeys(*read_keys(game.keys)),
         game.state,
     )
+
+
+def _beside_the_events(session: Session, game: Game, evidence: Evidence) -> list[RecordedEvent]:
+    """The events with their times, reasons and seals, as a record would have them."""
+    reasons, seals = reasons_of(session, game.id), seals_of(session, game.id)
+    columns = select(EventRow.nonce, EventRow.salt, EventRow.at).where(EventRow.game_id == game.id)
+    rows = session.exec(columns.order_by(col(EventRow.seq))).all()
+    return [
+        RecordedEvent.model_construct(
+            event=entry.event,
+            nonce=_bytes(nonce).hex(),
+            link=entry.link.hex(),
+            at=at,
+            reason=reasons.get(entry.number),
+            salt=salt and _bytes(salt).hex(),
+            seals=seals.get(entry.number, {}),
+        )
+        for entry, (nonce, salt, at) in zip(evidence.entries, rows, strict=True)
+    ]
 
 
 def _bytes(value: object) -> bytes:

@@ -9,7 +9,7 @@ from pbem.service.core.timer import Cause
 from pbem.service.core.work import find_game
 from pbem.service.games.reports import iso
 from pbem.service.referee.ruling import Ruling
-from pbem.store.tables import Dispute, Game, Seat
+from pbem.store.tables import Dispute, FormerHolder, Game, Seat
 
 LARGEST_ID = 2**31 - 1
 
@@ -38,7 +38,7 @@ def case_json(session: Session, case: Dispute) -> dict[str, Any]:
     return {
         "case": case.id,
         "game": session.get_one(Game, case.game_id).name,
-        "player": _disputer(case, session.get_one(Seat, case.seat_id)),
+        "player": _disputer(session, case),
         "turn": case.turn,
         "text": case.text,
         "status": "closed" if case.resolved_at else "open",
@@ -49,8 +49,15 @@ def case_json(session: Session, case: Dispute) -> dict[str, Any]:
     }
 
 
-def _disputer(case: Dispute, seat: Seat) -> str:
-    return f"the player before {seat.name}" if case.length < seat.since else seat.name
+def _disputer(session: Session, case: Dispute) -> str:
+    seat = session.get_one(Seat, case.seat_id)
+    if case.length >= seat.since:
+        return seat.name
+    earlier = select(FormerHolder.name).where(
+        FormerHolder.seat_id == seat.id, FormerHolder.until > case.length
+    )
+    name = session.exec(earlier.order_by(col(FormerHolder.id))).first()
+    return name or f"the player before {seat.name}"
 
 
 def resolve(ruling: Ruling, number: int) -> None:
@@ -60,8 +67,8 @@ def resolve(ruling: Ruling, number: int) -> None:
     if case.resolved_at:
         raise HostError("closed-already", number=number, at=case.resolved_at)
     case.resolved_at, case.resolution = now, ruling.reason
-    seat = game.session.get_one(Seat, case.seat_id)
-    ruling.say("case-closed", number=number, player=_disputer(case, seat))
+    seat, player = game.session.get_one(Seat, case.seat_id), _disputer(game.session, case)
+    ruling.say("case-closed", number=number, player=player)
     was_held = row.held_until is not None and row.held_until > now
     if was_held:
         still_open = select(Dispute.hold_until).where(
@@ -74,8 +81,8 @@ def resolve(ruling: Ruling, number: int) -> None:
             row.held_until = held_until
         ruling.say("hold-changed", until=held_until)
     released = was_held and row.held_until is None
-    ruling.record(
-        "resolve", seat=seat, case=number, player=_disputer(case, seat), released=released
-    )
-    if seat.joined and case.length >= seat.since:
+    # The event names a seat, which would point to the wrong person if that has changed hands.
+    theirs = seat if case.length >= seat.since else None
+    ruling.record("resolve", seat=theirs, case=number, player=player, released=released)
+    if theirs and seat.joined:
         game.drafts.to(seat).personal = True

@@ -61,39 +61,46 @@ class _CaseFile:
     def __init__(self, game: LoadedGame, mail_log: MailLog) -> None:
         self.game, self.mail_log, self.entries = game, mail_log, entries_of(game)
         self.events = [entry.event for entry in self.entries]
-        self.deadlines = Deadlines(game, self.entries)
+        self.deadlines, self.holders = Deadlines(game, self.entries), game.holders()
         self._shown: set[int] = set()
 
     def turn(self, turn: int) -> Json:
         """All of a turn. One that was rolled back has been played more than once."""
         entries = [entry for entry in self.entries if entry.event.turn == turn]
-        events, names, state = [entry.event for entry in entries], self.game.names, self.game.state
+        events, holders, state = [entry.event for entry in entries], self.holders, self.game.state
         movers = {n.seat for n in events if isinstance(n, _OWN_TURN)} or set(range(state.players))
         is_open = state.turn == turn and not state.over
         end = None if is_open else (self.entries[entries[-1].number + 1 :] or entries[-1:])[0].at
         standing = (entry.event for entry in entries if not entry.undone)
         timeouts = [n for n in standing if isinstance(n, e.TimedOut) and n.deadline]
         deadline = iso(self.game.row.deadline) if is_open else None
-        undone = {id(entry.event) for entry in entries if entry.undone}
         hidden = self.game.in_fog and not self.mail_log.shows_secrets
         shown = seen_by_all(self.game, entries) if hidden else entries
+        told = [(entry, holders.labelled(entry.number, entry.event)) for entry in shown]
+        undone = {id(event) for entry, event in told if entry.undone}
+        held = [holders.names_at(entry.number) for entry in entries]
         return {
             "turn": turn,
-            "movers": [names[seat] for seat in sorted(movers)],
+            "movers": list(dict.fromkeys(names[seat] for seat in sorted(movers) for names in held)),
             "began": iso(entries[0].at),
             "open": is_open,
             "deadline": deadline or (timeouts[-1].deadline if timeouts else None),
             "deadlines": self.deadlines.of_turn(turn),
             "mails": [self._mail(mail, turn, movers) for mail in self._mails(turn, entries, end)],
             "events": [
-                {"at": iso(entry.at), "what": describe_for_host(entry.to_json(names), names)}
+                {
+                    "at": iso(entry.at),
+                    "what": describe_for_host(
+                        entry.to_json(holders), holders.names_at(entry.number)
+                    ),
+                }
                 for entry in shown
                 if isinstance(entry.event, _NOTEWORTHY)
             ],
-            "rolls": [n.to_json(names) for n in shown if isinstance(n.event, e.Rolled)],
+            "rolls": [n.to_json(holders) for n in shown if isinstance(n.event, e.Rolled)],
             "battles": [
-                f"{'(undone) ' * (id(battle.rolls[0]) in undone)}{battle_line(battle, names)}"
-                for battle in Story([entry.event for entry in shown]).battles
+                "(undone) " * (id(battle.rolls[0]) in undone) + battle_line(battle, holders.names)
+                for battle in Story([event for _, event in told]).battles
             ],
             "changes": [phrase("hidden")] if hidden else self._changes(entries),
             "letters": list(map(self.mail_log.summary, self._letters(turn))),
@@ -105,7 +112,7 @@ class _CaseFile:
         before, after = (
             state_after(self.game, self.events, n) for n in (start, entries[-1].number)
         )
-        return board_changes(before, after, self.game.names)
+        return board_changes(before, after, self.holders.names_at(entries[-1].number))
 
     def _mails(self, turn: int, entries: Sequence[Entry], end: datetime | None) -> list[Mail]:
         """The mails that answer the turn's letters or came in it, and untagged ones a turn late."""

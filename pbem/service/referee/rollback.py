@@ -5,6 +5,7 @@ from typing import Any
 
 from pbem.errors import HostError, phrase
 from pbem.letters.story import Battle, Story
+from pbem.record.holders import Names
 from pbem.rules import events as e
 from pbem.rules.event import Event
 from pbem.rules.history import in_force, rewound
@@ -57,7 +58,8 @@ def go_back(ruling: Ruling, events: list[Event], index: int) -> None:
     game = ruling.game
     present, was_over = game.state.copy(), game.row.finished
     was_in_force, kept = in_force(events), in_force(events[: index + 1])
-    discarded = [events[n] for n in sorted(set(was_in_force) - set(kept))]
+    holders = game.holders()
+    discarded = [holders.labelled(n, events[n]) for n in sorted(set(was_in_force) - set(kept))]
     past = state_after(game, events, index)
     # Shown before the rollback, so that each key is filed under the turn that it was used in.
     reveal_keys(game)
@@ -118,7 +120,7 @@ def _battle_facts(battles: Sequence[Battle]) -> dict[str, Any]:
 
 
 def _tell_host(ruling: Ruling, discarded: Sequence[Event], battles: Sequence[Battle]) -> None:
-    rolls, names = sum(len(battle.rolls) for battle in battles), ruling.game.names
+    rolls, names = sum(len(battle.rolls) for battle in battles), Names(ruling.game.names)
     if not ruling.hides_board:
         ruling.say("rolls-discarded", rolls=rolls)
         lines = [f"turn {n.turn}: {battle_line(n, names, MOST_ROLLS)}" for n in battles]

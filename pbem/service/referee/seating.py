@@ -3,6 +3,7 @@
 from pbem.errors import HostError
 from pbem.letters.content import Content, Kind
 from pbem.service.core.drafts import Draft
+from pbem.service.core.holders import keep_holder
 from pbem.service.core.people import clean_name
 from pbem.service.core.tokens import Holder
 from pbem.service.core.work import LoadedGame
@@ -11,7 +12,7 @@ from pbem.service.games import absence, lobby, plans
 from pbem.service.outgoing.posting import Batch
 from pbem.service.referee.ruling import Ruling
 from pbem.store.statuses import Role
-from pbem.store.tables import Person, Seat
+from pbem.store.tables import FormerHolder, Person, Seat
 
 
 def replace(ruling: Ruling, player: str, name: str, address: str, invite: bool = True) -> None:
@@ -19,7 +20,7 @@ def replace(ruling: Ruling, player: str, name: str, address: str, invite: bool =
     game = ruling.game
     seat, inviting = game.seat_named(player), game.row.inviting
     old_name, leaver = seat.name, _listener(game, seat)
-    absence.reseat(game, seat, name, address)
+    former = absence.reseat(game, seat, name, address)
     newcomer = game.people[seat.person_id or 0]
     ruling.say("seat-handed-over", old=old_name, new=seat.name, address=newcomer.address)
     if invite:
@@ -33,7 +34,7 @@ def replace(ruling: Ruling, player: str, name: str, address: str, invite: bool =
         if seat in game.movers:
             # The letter is a ruling, but the turn waits for the relay to take it.
             game.drafts.to(seat).kind = Kind.YOUR_TURN
-    _hand_over(ruling, seat, old_name, "invited" if invite else "agreed")
+    _hand_over(ruling, seat, former, "invited" if invite else "agreed")
     if leaver is not newcomer:
         _say_farewell(ruling, old_name, leaver)
 
@@ -49,12 +50,13 @@ def replace_with_bot(ruling: Ruling, player: str, name: str | None = None) -> No
     _require_another_person(game, seat)
     absence.record_departure(game, seat)
     plans.drop(game, seat)
+    former = keep_holder(game.session, game.row, seat, game.log.length)
     kept = seat.model_dump(include={"id", "game_id", "number"})
     salt = game.server.new_salt()
     seat.sqlmodel_update(Seat(**kept, name=name, salt=salt, role=Role.BOT, joined=True))
     timing.end_holiday(game, seat)
     ruling.say("seat-to-bot", old=old_name, new=name)
-    _hand_over(ruling, seat, old_name, "bot")
+    _hand_over(ruling, seat, former, "bot")
     _say_farewell(ruling, old_name, leaver)
 
 
@@ -93,8 +95,9 @@ def _listener(game: LoadedGame, seat: Seat) -> Person | None:
     return person if listens else None
 
 
-def _hand_over(ruling: Ruling, seat: Seat, old_name: str, how: str) -> None:
-    ruling.record("replace", seat=seat, player=old_name, newcomer=seat.name, how=how)
+def _hand_over(ruling: Ruling, seat: Seat, former: FormerHolder, how: str) -> None:
+    ruling.record("replace", seat=seat, player=former.name, newcomer=seat.name, how=how)
+    former.until, former.ruled = ruling.game.log.length, True
     seat.since = 0 if not ruling.game.state.started else ruling.game.log.length
 
 

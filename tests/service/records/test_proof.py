@@ -11,7 +11,7 @@ from sqlmodel import delete, update
 from pbem.record import Record, check_record
 from pbem.service import dispatch
 from pbem.service.records.proof import verify_game
-from pbem.store.tables import EventRow, Game, Note, Seat
+from pbem.store.tables import EventRow, Game, Note
 from tests.support.forgery import another_die_with_the_same_result, index_of, rewrite
 from tests.support.hosting import host  # noqa: F401
 from tests.support.world import position
@@ -133,8 +133,7 @@ def test_rulings_verify_for_the_host_and_for_a_player(played, host):  # noqa: F8
     assert len(finding.rulings) == 7
 
     execute(played, delete(Note))
-    execute(played, update(Seat).values(name="Someone"))
-    assert verify_game(played.server, "friday").ok
+    assert "its reason is not" in verify_game(played.server, "friday").problem
 
 
 def test_a_players_record_has_no_secret_and_verifies(played):
