@@ -142,7 +142,7 @@ def test_rulings_are_safe_while_the_daemon_applies_mail(database_url):
             sink.wait_for(lambda messages: len(messages) == 3)
             writer = pool.submit(write, port)
             for number in range(rounds):
-                change = amend.Amendment(armies=[("Ural", 100 + number)])
+                change = amend.Amendment(armies=[("Ural", amend.Armies(100 + number))])
                 amended = partial(amend.amend, amendment=change)
                 both_ready.wait()
                 back = partial(rollback.to_turn, turn=1)
