@@ -20,12 +20,13 @@ class Holding(NamedTuple):
 UNKNOWN = Holding(hidden=True)
 
 
-def holdings_of(view: View) -> dict[str, Holding]:
-    """In the map's order, with the reader's own starting armies."""
+def holdings_of(view: View, planned: bool = True) -> dict[str, Holding]:
+    """In the map's order. `planned` adds the starting armies that only the reader sees so far."""
+    extra = view.planned if planned else {}
 
     def holding(name: str) -> Holding:
         if name not in view.hidden:
-            return Holding(view.owner[name], view.armies[name] + view.planned.get(name, 0))
+            return Holding(view.owner[name], view.armies[name] + extra.get(name, 0))
         seen = view.last_seen.get(name)
         return Holding(seen.owner, seen.armies, True) if seen else UNKNOWN
 
@@ -40,7 +41,7 @@ def sides_of(
     for seat, name in enumerate(names):
         style = seat_style(seat, neutral=seat == neutral)
         shape = {"outlines": _outlines(style.shape), "drop": DIGIT_DROP.get(style.shape, 0)}
-        sides.append(asdict(style) | shape | {"name": name, "team": None})
+        sides.append(asdict(style) | shape | {"seat": seat, "name": name, "team": None})
     for side, team, tint in zip(sides, teams, team_tints(teams), strict=False):
         side |= {"team": team, "tint": SEAT_STYLES[tint].tint}
     return sides

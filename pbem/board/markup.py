@@ -59,7 +59,7 @@ def _filled(
         "capitals": list(view.capitals.values()) if view else [],
         "home": _home(view) if view else [],
     }
-    return Markup(macros("board.jinja").board(drawn, position, drawn.data | position))
+    return Markup(macros("board/board.jinja").board(drawn, position, drawn.data | position))
 
 
 def _home(view: View) -> list[str]:
@@ -77,7 +77,7 @@ def _drawn(
     name: str, territories: tuple[Territory, ...], continents: tuple[Continent, ...], art: bytes
 ) -> _Drawn:
     """Kept by the map's content, since games load their own copies of it."""
-    board, template = Map(name, territories, continents), macros("map.jinja")
+    board, template = Map(name, territories, continents), macros("board/map.jinja")
     vector = vector_map(board, art)
     layout, place = vector.layout, {name: n for n, name in enumerate(board.names)}
     exits = [

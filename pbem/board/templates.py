@@ -1,4 +1,4 @@
-"""Loads the templates in templates/board/."""
+"""Loads the shipped templates that boards and stories are made from."""
 
 from functools import cache
 from typing import Any
@@ -12,13 +12,14 @@ from pbem.resources import TEMPLATES
 
 @cache
 def macros(name: str) -> Any:
-    """A template's macros and variables, as attributes."""
+    """A template's macros and variables, as attributes. Only those in board/ write markup."""
+    markup = name.startswith("board/")
     environment = Environment(
-        loader=FileSystemLoader(TEMPLATES / "board"),
+        loader=FileSystemLoader(TEMPLATES),
         undefined=StrictUndefined,
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        autoescape=markup,
+        trim_blocks=markup,
+        lstrip_blocks=markup,
     )
     environment.filters.update(FILTERS, xy=_xy, figure=count_text)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

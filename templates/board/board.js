@@ -66,7 +66,7 @@ const Board = (() => {
       this.move(this.x, this.y, wasWhole ? 0 : this.zoom);
     }
 
-    get isWhole() { return this.zoom <= this.least * 1.001; }
+    get isWhole() { return !(this.zoom > this.least * 1.001); }
 
     within(x, y, zoom) {
       zoom = clamp(zoom, this.least, this.most);
@@ -212,6 +212,12 @@ const Board = (() => {
 
   // ---- The board
 
+  // How far apart neighbours stand where the map is crowded.
+  function spacing(spots) {
+    const apart = ({ at: [x, y], borders }) => Math.min(1e3, ...borders.map((n) => Math.hypot(spots[n].at[0] - x, spots[n].at[1] - y)));
+    return spots.map(apart).sort((a, b) => a - b)[spots.length >> 2];
+  }
+
   function create(root) {
     const one = (selector, within = root) => within.querySelector(selector);
     const all = (selector) => [...root.querySelectorAll(selector)];
@@ -227,7 +233,7 @@ const Board = (() => {
       return { node, at: [e, f], plate: one("rect", node), text: one("text", node) };
     });
     const sent = () => ({ held: [...data.held], marks: {}, arrows: [] });
-    const camera = new Camera(svg, size, 12.5 / data.nameSize, arrange);
+    const camera = new Camera(svg, size, Math.min(12.5 / data.nameSize, 64 / spacing(spots)), arrange);
     const fire = (type, detail) => root.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, cancelable: true }));
     let present = sent(), past = null, capitals = new Set(data.capitals);
     let current = byName.get(data.home[0]) ?? spots[0], pointed = null, nameSize = 0, pinScale = 1, waiting = false;
@@ -238,7 +244,7 @@ const Board = (() => {
     }
 
     function paint(spot, [owner, armies, hidden], mark) {
-      const capital = capitals.has(spot.name), key = String([owner, armies, hidden, mark, capital]);
+      const capital = capitals.has(spot.name), key = String([owner, armies, hidden, mark, capital, sides[owner]?.name]);
       if (spot.key === key) return;
       const side = sides[owner], state = side ? (hidden ? "remembered" : "held") : hidden ? "unknown" : "free";
       const count = armies < 1e5 ? armies : armies < 1e7 ? `${Math.floor(armies / 1e3)}k` : `${Math.floor(armies / 1e6)}M`;
@@ -491,7 +497,8 @@ const Board = (() => {
     render();
     measure();
     new ResizeObserver(measure).observe(svg);
-    if (camera.least < camera.readable * (camera.width < 600 ? 0.7 : 0.42) && data.home.length) {
+    // It opens on the whole map, unless that hides too many names.
+    if (all(".board-name.board-hidden").length > spots.length * (camera.width < 600 ? 0.1 : 0.35) && data.home.length) {
       const [x, y] = camera.around(data.home.map((name) => spotOf(name).at), camera.readable);
       camera.move(x, y, camera.readable);
       if (!camera.shows(current.at)) camera.move(...current.at, camera.readable);
