@@ -110,10 +110,12 @@ def _table(game: SampleGame) -> Message:
     rows = [
         {"rank": rank, "name": name, "status": "playing", "games": 2, "wins": int(rank < 3)}
         | {"points": 10 - 2 * rank, "rating": 1700 - 80 * rank, "reliability": 103 - 3 * rank}
+        | {"provisional": True}
         for rank, name in enumerate(game.names, 1)
     ]
     facts = {"campaign": campaign | {"open_games": ["winter-3"]}, "rows": rows, "own": None}
-    return Message("campaign-standings", facts)
+    notes = {"tie_breaks": ["wins", "fewest-missed", "head-to-head"], "settled_after": 10}
+    return Message("campaign-standings", facts | notes)
 
 
 def _end(game: SampleGame) -> Samples:

@@ -6,42 +6,60 @@ from contextlib import contextmanager
 
 from sqlmodel import select
 
-from pbem.errors import HostError
+from pbem.errors import HostError, phrase
 from pbem.service.campaigns.advancing import advance_campaign
-from pbem.service.campaigns.members import add_members
-from pbem.service.campaigns.plan import Plan
-from pbem.service.campaigns.schedule import find_campaign, lock, players_lacking
+from pbem.service.campaigns.description import describe, facts_of
+from pbem.service.campaigns.lineup import next_lineup
+from pbem.service.campaigns.members import add_members, find_member, readers
+from pbem.service.campaigns.plan import LONGEST_NAME, Plan
+from pbem.service.campaigns.schedule import check_has_rounds_left, find_campaign, lock, open_games
+from pbem.service.campaigns.stored_plan import store_plan
+from pbem.service.campaigns.tally import SCORING
+from pbem.service.core.people import live_seats
 from pbem.service.core.server import Server
 from pbem.service.core.work import UnitOfWork
-from pbem.service.games.creation import Terms, store_map
 from pbem.service.games.lobby import INVITATION_LASTS
 from pbem.service.transaction import transaction
-from pbem.store.campaign_tables import Campaign, RotationStep
+from pbem.store.campaign_tables import Campaign
 from pbem.store.statuses import CampaignStatus
 
-LONGEST_NAME = 26
-"""Leaves room in a game's name for its round and table."""
+
+@contextmanager
+def _unit_of_work(server: Server, rehearsal: bool) -> Iterator[UnitOfWork]:
+    if not rehearsal:
+        with transaction(server) as work:
+            yield work
+        return
+    with server.database.write() as session:
+        yield UnitOfWork(server, session)
+        session.rollback()
 
 
-def create_campaign(server: Server, plan: Plan, invite: bool = True) -> None:
-    """Create a campaign. Without invitations, its first round starts at once."""
-    with transaction(server) as work:
+def create_campaign(
+    server: Server, plan: Plan, invite: bool = True, rehearsal: bool = False
+) -> list[str]:
+    """Create a campaign, and describe it. A rehearsal saves nothing."""
+    with _unit_of_work(server, rehearsal) as work:
         _check_name(work, plan.name)
         campaign = Campaign(
             name=plan.name,
             lower_name=plan.name.lower(),
-            points=plan.points.model_dump(),
-            rounds=plan.rounds,
-            break_seconds=plan.break_seconds,
+            points={},
+            scoring=SCORING,
             created_at=work.now,
             next_round_at=work.now + INVITATION_LASTS,
         )
         work.session.add(campaign)
         work.session.flush()
-        for number, terms in enumerate(plan.rotation):
-            work.session.add(_step(work, campaign, number, terms))
+        store_plan(work, campaign, plan)
         add_members(work, campaign, plan.roster, invite)
-        advance_campaign(work, campaign)
+        if not rehearsal:
+            advance_campaign(work, campaign)
+    facts = facts_of(plan)
+    return [
+        *describe(facts, (key for key in facts if facts[key])),
+        phrase("will-create", name=plan.name, count=len(plan.roster), invite=invite, plan=facts),
+    ]
 
 
 def _check_name(work: UnitOfWork, name: str) -> None:
@@ -51,48 +69,47 @@ def _check_name(work: UnitOfWork, name: str) -> None:
         raise HostError("campaign-name-taken", name=name)
 
 
-def _step(work: UnitOfWork, campaign: Campaign, number: int, terms: Terms) -> RotationStep:
-    if len(terms.map.names) < terms.options.min_players + terms.options.neutral:
-        raise HostError("map-too-small-for-rules", map=terms.map.name, rules=terms.rules_name)
-    return RotationStep(
-        campaign_id=campaign.id,
-        number=number,
-        rules_name=terms.rules_name,
-        options=terms.options.to_json(),
-        map_digest=store_map(work.session, terms.map, terms.art),
-        clock=terms.clock.to_json(),
-        talk=terms.talk,
-    )
-
-
 @contextmanager
-def changing(server: Server, name: str) -> Iterator[tuple[UnitOfWork, Campaign]]:
-    """Lock a campaign for a change, and then send the standings and start the round if due."""
-    with transaction(server) as work:
-        campaign = lock(work.session, find_campaign(work.session, name).id)
+def changing(
+    server: Server, name: str, rehearsal: bool = False, games_of: str | None = None
+) -> Iterator[tuple[UnitOfWork, Campaign]]:
+    """Lock a campaign for a change, and then send the standings and start the round if due.
+
+    A rehearsal saves nothing. `games_of` names a member whose games the change will touch.
+    """
+    with _unit_of_work(server, rehearsal) as work:
+        campaign = find_campaign(work.session, name)
+        if games_of is not None:
+            _, person = find_member(work.session, campaign, games_of)
+            for _, game in live_seats(work.session, person):
+                work.lock_game(game.id)
+        campaign = lock(work.session, campaign.id)
         yield work, campaign
-        advance_campaign(work, campaign)
-
-
-def check_has_rounds_left(campaign: Campaign) -> None:
-    if campaign.status == CampaignStatus.FINISHED:
-        raise HostError("campaign-over", campaign=campaign.name)
-    if campaign.round == campaign.rounds:
-        raise HostError("last-round", campaign=campaign.name)
+        if not rehearsal:
+            advance_campaign(work, campaign)
 
 
 def start_now(work: UnitOfWork, campaign: Campaign) -> None:
-    """Cut short the wait for answers, or a break."""
+    """Cut short the wait for answers or for the date, or a break."""
     check_has_rounds_left(campaign)
     if campaign.status == CampaignStatus.PLAYING:
         raise HostError("round-under-way", campaign=campaign.name)
-    if lacking := players_lacking(work.session, campaign):
-        raise HostError("players-lacking", lacking=lacking)
-    campaign.next_round_at = work.now
+    lineup = next_lineup(work.session, campaign)
+    if lineup.lacking:
+        raise HostError("players-lacking", lacking=lineup.lacking)
+    if lineup.needs_tables:
+        raise HostError("tables-lacking", campaign=campaign.name)
+    campaign.next_round_at, campaign.starts_at = work.now, None
 
 
-def end_campaign(campaign: Campaign) -> None:
+def end_campaign(work: UnitOfWork, campaign: Campaign) -> list[str]:
     """Start no more rounds. Games that are under way are played out, and count."""
     check_has_rounds_left(campaign)
-    campaign.rounds = campaign.round
+    facts = {"campaign": campaign.name, "round": campaign.round, "rounds": campaign.rounds}
+    facts |= {"final": campaign.knockout_from is not None, "league": campaign.finalists is not None}
+    if not campaign.is_knockout(campaign.round):
+        campaign.knockout_from = campaign.finalists = None
+    campaign.rounds, campaign.starts_at = campaign.round, None
     campaign.edition += 1
+    games, count = open_games(work.session, campaign), len(readers(work.session, campaign))
+    return [phrase("will-end", games=games, count=count, **facts)]

@@ -3,6 +3,9 @@
 import csv
 import io
 import json
+import os
+import pty
+import sys
 
 import pytest
 
@@ -59,6 +62,68 @@ def test_a_roster_in_a_csv_and_names_that_a_spreadsheet_would_run(campaign, tmp_
 
 
 @pytest.mark.parametrize(
+    ("file", "text", "name"),
+    [
+        ("Hiver à Lyon.CSV", "Ada,a@b.test\nBob,b@b.test\nCy,c@b.test", "Hiver-a-Lyon"),
+        ("club.txt", "Ada <a@b.test>\nBob <b@b.test>\nCy <c@b.test>", "club"),
+        ("club.toml", ROSTER.removeprefix("[roster]"), "club"),
+    ],
+)
+def test_a_roster_alone_is_enough(campaign, tmp_path, file, text, name):
+    (tmp_path / file).write_text(text)
+    made = campaign("create", file, "--title", "Winter 2027", "--rounds=2", "--final=3", "--json")
+    assert [made[key] for key in ("name", "title", "rounds")] == [name, "Winter 2027", 3]
+    assert [member["name"] for member in made["members"]] == ["Ada", "Bob", "Cy"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "moment"),
+    [
+        ("2999-01-10", "08:00"),
+        ("2999-01-10T18:00:00", "17:00"),
+        ("2999-01-10T18:00:00-02:00", "20:00"),
+        ('"2999-01-10 18:00"', "17:00"),
+        ('"10th january 2999 at 6pm"', "17:00"),
+        ('" Jan 10, 2999, 18.30"', "17:30"),
+    ],
+)
+def test_a_start_is_on_the_campaigns_clock(campaign, typed, moment):
+    file = f'starts = {typed}\ntimezone = "Europe/Paris"\n{ROSTER}'
+    made = campaign("create", "league.toml", "--no-invite", "--json", file=file)
+    assert (made["next_round_at"], made["games"]) == (f"2999-01-10T{moment}:00Z", [])
+
+
+@pytest.mark.parametrize(("typed", "status"), [("n\n", 1), ("\n", 1), ("y\n", 0)])
+def test_create_and_end_ask_at_a_terminal(campaign, monkeypatch, typed, status):
+    keyboard, terminal = pty.openpty()
+    with open(terminal) as stdin, open(keyboard, "w", buffering=1) as keys:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        keys.write(typed * 2)
+        campaign("create", "league.toml", file=ROSTER, status=status)
+        assert len(campaign("list", "--json")) == 1 - status
+        if status:
+            assert "mails an invitation to each of the 3" in campaign("create", "league.toml", "-y")
+        campaign("end", "league", status=status)
+    assert campaign("show", "league", "--json")["status"] == ("inviting" if status else "finished")
+
+
+@pytest.mark.parametrize(
+    ("piped", "status", "left"),
+    [("", 0, ""), ("y\n", 0, ""), ("n\n", 1, ""), ("No\n", 1, ""), ("cup\n", 0, "cup\n")],
+)
+def test_a_script_is_not_asked_and_keeps_its_input(campaign, monkeypatch, piped, status, left):
+    out, into = os.pipe()
+    os.write(into, piped.encode())
+    with open(out) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        campaign("create", "league.toml", file=ROSTER, status=status)  # with the pipe still open
+        os.close(into)
+        assert os.read(out, 100).decode() == left
+    assert len(campaign("list", "--json")) == 1 - status
+
+
+@pytest.mark.parametrize(
     ("text", "words"),
     [
         ("", "the key roster is missing"),
@@ -78,6 +143,15 @@ def test_a_roster_in_a_csv_and_names_that_a_spreadsheet_would_run(campaign, tmp_
         (f'{ROSTER}Dee = "ADA@example.org"', "listed twice"),
         (f'{ROSTER}ada = "other@example.org"', "two people called ada"),
         (f'{ROSTER}Dee = "dee"', "not a mail address"),
+        (f'starts = "10/01/2027"\n{ROSTER}', "starts: '10/01/2027' is not a date"),
+        (f'starts = "2999-02-30"\n{ROSTER}', "is not a date"),
+        (f"starts = 2001-01-10\n{ROSTER}", "is in the past"),
+        (f'title = "{"long " * 20}"\n{ROSTER}', "60 is the most"),
+        (f'format = "swiss"\n{ROSTER}', "'tables' or 'knockout'"),
+        (f"final = 3\n{ROSTER}", "follows a set number of rounds"),
+        (f'rounds = 2\n{ROSTER}[final]\nmap = "isle"', "add players = 4"),
+        (f"rounds = 2\nfinal = 2\n{ROSTER}", "at least 3 players"),
+        (f'rounds = 2\nformat = "knockout"\n{ROSTER}', "as many rounds as it needs"),
         (f'{ROSTER}deadline = "2d"', "Move it above"),
         ("[roster]\n" + "".join(f'P{n} = "p{n}@b.test"\n' for n in range(201)), "200 people"),
     ],

@@ -57,4 +57,8 @@ def test_a_release_opens_and_plays_to_the_end(saved, tmp_path, request):
     for name in seen["games"]:
         world.play_out(name)
         assert verify_game(world.server, name).ok
-    assert any(row["points"] for row in shown(world)["standings"])
+    campaign = shown(world)
+    assert any(row["points"] for row in campaign["standings"])
+    # It keeps the scoring that it began with.
+    assert not campaign["points"]["scale"] and "head-to-head" not in campaign["tie_breaks"]
+    assert campaign["games"][0]["result"][0]["points"] == campaign["points"]["places"][0]

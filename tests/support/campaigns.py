@@ -1,9 +1,14 @@
 """Campaigns in a World."""
 
+from datetime import timedelta
+from functools import partial
+
 from pbem.service.campaign_hosting import create_campaign
 from pbem.service.campaigns.plan import read_plan
 from pbem.service.campaigns.schedule import find_campaign
 from pbem.service.campaigns.standings import campaign_json
+from pbem.service.referee import pace
+from pbem.service.referee.ruling import rule
 from tests.support.letters import address_of
 
 NAMES = "Ada Bob Cy Dee Eli Fay Gus Hana Ivo Jo Kit Lev Mo Nia".split()  # noqa: SIM905
@@ -47,3 +52,20 @@ def draw(world, game):
     for name in seated(world, game):
         letters = world.send(name, "vote draw", world.last(name, game))
     return letters
+
+
+def play_quietly(world, game, silent=()):
+    """To the round limit, each player places their armies and ends the turn, or lets it run out."""
+    while (board := world.show(game))["status"] != "finished":
+        (name,) = board["to_move"]
+        own = next(t for t, held in board["territories"].items() if held["owner"] == name)
+        if name in silent:
+            world.wait(world.deadline(game) + timedelta(seconds=board["clock"]["grace"] + 1))
+        else:
+            world.send(name, f"place all {own}\nend", world.last(name, game))
+
+
+def win(world, game, winner):
+    """The host ends the game with this winner, or with none. Returns the letters."""
+    rule(world.server, game, partial(pace.end, winner=winner), "As agreed.")
+    return world.run()

@@ -2,66 +2,55 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import groupby
 from string import ascii_lowercase
 
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from pbem.durations import DAY
 from pbem.letters.content import Kind
 from pbem.log import log
-from pbem.rules.options import Options
-from pbem.service.campaigns.members import ON_ROSTER, available, roster_of
+from pbem.messages import Message
+from pbem.service.campaigns import host_news
+from pbem.service.campaigns.lineup import next_lineup, tables_of
+from pbem.service.campaigns.members import available, readers
+from pbem.service.campaigns.ranking import adjustments_of
 from pbem.service.campaigns.results import refresh
-from pbem.service.campaigns.schedule import next_step, players_lacking
-from pbem.service.campaigns.seating import Round, draw_tables
 from pbem.service.campaigns.standings import StandingsReport
-from pbem.service.core.clock import Clock
+from pbem.service.campaigns.stored_plan import terms_in
 from pbem.service.core.drafts import Draft
 from pbem.service.core.work import LoadedGame, UnitOfWork
-from pbem.service.games.creation import Entrant, Terms, create_game, free_name
-from pbem.service.outgoing.alerts import alert_host
+from pbem.service.games.creation import Entrant, create_game, free_name
 from pbem.service.outgoing.posting import post_alone
 from pbem.store.campaign_tables import Campaign, Fixture
-from pbem.store.marks import within_cap
 from pbem.store.statuses import CampaignStatus
 from pbem.store.tables import Seat
-
-_ONCE = timedelta(days=365)
 
 
 def advance_campaign(work: UnitOfWork, campaign: Campaign) -> None:
     """Count results, send standings and start a due round. The campaign must be locked."""
     refresh(work, campaign)
     _send_standings(work, campaign)
-    if campaign.status == CampaignStatus.WAITING and start_round(work, campaign):
+    news = host_news.round_results(work, campaign)
+    if campaign.status == CampaignStatus.WAITING and (draw := start_round(work, campaign)):
         log("round started", campaign=campaign.name, round=campaign.round)
-    elif campaign.status == CampaignStatus.WAITING:
-        _say_that_it_waits(work, campaign)
+        news.insert(0, draw)
+    host_news.write_to_host(work, campaign, news)
+    if campaign.status == CampaignStatus.WAITING:
+        host_news.say_that_it_waits(work, campaign)
     campaign.wake_at = None if campaign.status == CampaignStatus.WAITING else campaign.next_round_at
     campaign.error = None
 
 
-def _say_that_it_waits(work: UnitOfWork, campaign: Campaign) -> None:
-    topic = f"campaign waits {campaign.id} {campaign.round}"
-    if within_cap(work.session, topic, work.now, 1, _ONCE):
-        lacking = players_lacking(work.session, campaign)
-        alert_host(work, None, "campaign-waits", campaign=campaign.name, lacking=lacking)
-
-
 def _send_standings(work: UnitOfWork, campaign: Campaign) -> None:
-    owed = [
-        (member, person)
-        for member, person in roster_of(work.session, campaign)
-        if member.status in ON_ROSTER and person.gets_mail
-        if member.told < campaign.edition
-    ]
+    session = work.session
+    owed = [(m, person) for m, person in readers(session, campaign) if m.told < campaign.edition]
     if not owed:
         return
-    report, oldest = StandingsReport(work.session, campaign), min(member.told for member, _ in owed)
+    report, oldest = StandingsReport(session, campaign), min(member.told for member, _ in owed)
     query = select(Fixture).where(Fixture.campaign_id == campaign.id, Fixture.edition > oldest)
-    fixtures = work.session.exec(query.order_by(col(Fixture.edition).desc())).all()
-    news = [(fixture.edition, report.result(fixture)) for fixture in fixtures]
+    fixtures = session.exec(query.order_by(col(Fixture.edition).desc())).all()
+    news = [(one.edition, report.adjustment(one)) for one in adjustments_of(session, campaign)]
+    news += [(fixture.edition, report.result(fixture)) for fixture in fixtures]
     for member, person in owed:
         draft = Draft(Kind.STANDINGS, campaign_id=campaign.id)
         draft.notices = [notice for edition, notice in news if edition > member.told]
@@ -70,19 +59,25 @@ def _send_standings(work: UnitOfWork, campaign: Campaign) -> None:
         member.told = campaign.edition
 
 
-def start_round(work: UnitOfWork, campaign: Campaign) -> bool:
-    """Create the next round's games, which begin at the commit. False if too few can play."""
-    session, terms = work.session, _next_terms(work, campaign)
+def start_round(work: UnitOfWork, campaign: Campaign) -> Message | None:
+    """Create the next round's games, which begin at the commit. Returns the draw, if it can."""
+    session, lineup = work.session, next_lineup(work.session, campaign)
+    if lineup.lacking or lineup.needs_tables:
+        return None
+    tables, terms = tables_of(session, campaign, lineup), terms_in(work, lineup.step)
     players = {person.id: (member, person) for member, person in available(session, campaign)}
-    fewest, most = terms.options.min_players, min(terms.options.max_players, len(terms.map.names))
-    seed = f"{campaign.lower_name} {campaign.round}"
-    tables = draw_tables(list(players), fewest, most, _past_rounds(session, campaign), seed)
-    if not tables:
-        return False
+    byes = sorted(set(lineup.people).difference(*tables))
     holidays = _on_holiday(work, campaign)
     campaign.round += 1
-    campaign.status, campaign.next_round_at = CampaignStatus.PLAYING, None
-    facts = {"campaign": campaign.name, "round": campaign.round, "rounds": campaign.rounds}
+    campaign.status = CampaignStatus.PLAYING
+    campaign.next_round_at = campaign.starts_at = None
+    campaign.byes = campaign.byes | ({str(campaign.round): byes} if byes else {})
+    knockout, final = campaign.is_knockout(campaign.round), len(tables) == 1 and not byes
+    if knockout:
+        campaign.rounds = campaign.round if final else None
+    facts = {"campaign": campaign.heading, "round": campaign.round, "rounds": campaign.rounds}
+    stage = {"final": knockout and final, "advance": campaign.advance}
+    games = []
     for number, table in enumerate(tables):
         seated = [players.pop(person_id) for person_id in table]
         name = free_name(session, f"{campaign.name}-{campaign.round}{_letters(number)}")
@@ -93,26 +88,21 @@ def start_round(work: UnitOfWork, campaign: Campaign) -> bool:
                 game_id=game.row.id, campaign_id=campaign.id, round=campaign.round, seated=table
             )
         )
-        game.drafts.announce("campaign-round", needed=True, but=None, **facts)
+        code = "campaign-knockout" if knockout else "campaign-round"
+        game.drafts.announce(code, needed=True, but=None, **facts, **stage)
         _carry_over(holidays, game)
+        games.append({"name": name, "players": [entrant.name for entrant in entrants]})
+    off = [players[person_id][0].name for person_id in byes]
+    draw = Message("campaign-draw", facts | stage | {"games": games, "byes": off})
     for _, person in players.values():
         draft = Draft(campaign_id=campaign.id)
-        draft.tell("campaign-bye", **facts)
+        if knockout:
+            draft.notices.append(draw)
+            draft.tell("campaign-no-seat", through=person.id in byes)
+        else:
+            draft.tell("campaign-bye", chosen=bool(lineup.chosen), **facts)
         post_alone(work, person, draft)
-    return True
-
-
-def _next_terms(work: UnitOfWork, campaign: Campaign) -> Terms:
-    step = next_step(work.session, campaign)
-    board, art = work.server.stored_map(work.session, step.map_digest)
-    options = Options.from_json(step.options)
-    return Terms(step.rules_name, options, board, art, Clock(**step.clock), step.talk)
-
-
-def _past_rounds(session: Session, campaign: Campaign) -> list[Round]:
-    query = select(Fixture.round, Fixture.seated).where(Fixture.campaign_id == campaign.id)
-    rows = session.exec(query.order_by(col(Fixture.game_id)))
-    return [[seated for _, seated in tables] for _, tables in groupby(rows, lambda row: row[0])]
+    return draw
 
 
 def _letters(number: int) -> str:

@@ -1,17 +1,20 @@
 """A campaign's roster: who is asked, who has agreed, and who can play."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
+from pbem.addresses import comparable
 from pbem.errors import HostError
 from pbem.files import suggest
 from pbem.letters.content import Kind
+from pbem.messages import Message
 from pbem.service.core.drafts import Draft
 from pbem.service.core.people import clean_name, enrol, person_at
 from pbem.service.core.work import UnitOfWork
 from pbem.service.outgoing.posting import post_alone
-from pbem.store.campaign_tables import Campaign, Member, RotationStep
+from pbem.store.campaign_tables import FINAL_STEP, Campaign, Member, RotationStep
 from pbem.store.statuses import MemberStatus
 from pbem.store.tables import Person, StoredMap
 
@@ -33,6 +36,28 @@ def available(session: Session, campaign: Campaign) -> list[tuple[Member, Person
         for member, person in roster_of(session, campaign)
         if member.status == MemberStatus.PLAYING and person.gets_mail
     ]
+
+
+def readers(session: Session, campaign: Campaign) -> list[tuple[Member, Person]]:
+    """Those who get the campaign's news."""
+    roster = roster_of(session, campaign)
+    return [(m, person) for m, person in roster if m.status in ON_ROSTER and person.gets_mail]
+
+
+def tell_members(work: UnitOfWork, campaign: Campaign, notices: Sequence[Message]) -> None:
+    for _, person in readers(work.session, campaign):
+        post_alone(work, person, Draft(notices=list(notices), campaign_id=campaign.id))
+
+
+def find_member(session: Session, campaign: Campaign, who: str) -> tuple[Member, Person]:
+    """The member with this name or address."""
+    wanted = " ".join(unicodedata.normalize("NFC", who).split()).casefold()
+    owner, roster = person_at(session, comparable(who.strip())), roster_of(session, campaign)
+    for member, person in roster:
+        if member.name.casefold() == wanted or person is owner:
+            return member, person
+    hint = suggest(who, (member.name for member, _ in roster))
+    raise HostError("no-such-member", campaign=campaign.name, name=who, hint=hint)
 
 
 def set_status(work: UnitOfWork, campaign: Campaign, member: Member, status: MemberStatus) -> None:
@@ -69,11 +94,13 @@ def add_members(
             )
             session.add(known.setdefault(person.id, member))
             newcomers.append((member, person))
+        if member.name != name:
+            member.formerly = [*member.formerly, member.name]
         member.name, asked = name, invite and not member.agreed
         set_status(work, campaign, member, MemberStatus.INVITED if asked else MemberStatus.PLAYING)
         added.append(member)
     if invite:
-        _invite(work, campaign, newcomers)
+        send_invitations(work, campaign, newcomers)
     return added
 
 
@@ -87,12 +114,19 @@ def _check_can_return(member: Member, person: Person, invite: bool) -> None:
         raise HostError("member-already", address=person.address, name=member.name, playing=playing)
 
 
-def _invite(work: UnitOfWork, campaign: Campaign, people: Sequence[tuple[Member, Person]]) -> None:
+def send_invitations(
+    work: UnitOfWork, campaign: Campaign, people: Sequence[tuple[Member, Person]]
+) -> None:
     query = select(RotationStep, StoredMap.definition).join(StoredMap)
-    mine = query.where(RotationStep.campaign_id == campaign.id).order_by(col(RotationStep.number))
+    mine = query.where(RotationStep.campaign_id == campaign.id)
+    mine = mine.order_by(col(RotationStep.number) == FINAL_STEP, col(RotationStep.number))
     steps = work.session.exec(mine).all()
     facts = {
-        "campaign": campaign.name,
+        "campaign": campaign.heading,
+        "starts": campaign.starts_at,
+        "knockout": campaign.knockout_from == 1,
+        "finalists": campaign.finalists,
+        "league": campaign.knockout_from and campaign.knockout_from - 1 - campaign.round,
         "rounds": campaign.rounds and campaign.rounds - campaign.round,
         "begun": campaign.round > 0,
         "maps": list(dict.fromkeys(definition["name"] for _, definition in steps)),
@@ -107,17 +141,12 @@ def _invite(work: UnitOfWork, campaign: Campaign, people: Sequence[tuple[Member,
 
 def remove_member(work: UnitOfWork, campaign: Campaign, name_or_address: str) -> Member:
     """Take a member off the roster. Their results stay, and so does a seat in a running game."""
-    wanted = " ".join(name_or_address.split()).casefold()
-    owner, roster = person_at(work.session, wanted), roster_of(work.session, campaign)
-    for member, person in roster:
-        if member.name.casefold() == wanted or person is owner:
-            if member.status not in (*ON_ROSTER, MemberStatus.INVITED):
-                raise HostError("off-roster-already", name=member.name, status=member.status)
-            set_status(work, campaign, member, MemberStatus.REMOVED)
-            if member.agreed and person.gets_mail:
-                draft = Draft(campaign_id=campaign.id)
-                draft.tell("campaign-removed", campaign=campaign.name)
-                post_alone(work, person, draft)
-            return member
-    hint = suggest(name_or_address, (member.name for member, _ in roster))
-    raise HostError("no-such-member", campaign=campaign.name, name=name_or_address, hint=hint)
+    member, person = find_member(work.session, campaign, name_or_address)
+    if member.status not in (*ON_ROSTER, MemberStatus.INVITED):
+        raise HostError("off-roster-already", name=member.name, status=member.status)
+    set_status(work, campaign, member, MemberStatus.REMOVED)
+    if member.agreed and person.gets_mail:
+        draft = Draft(campaign_id=campaign.id)
+        draft.tell("campaign-removed", campaign=campaign.heading)
+        post_alone(work, person, draft)
+    return member

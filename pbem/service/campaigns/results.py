@@ -86,7 +86,8 @@ def refresh(work: UnitOfWork, campaign: Campaign, everything: bool = False) -> l
         mine = select(Fixture.result).where(Fixture.campaign_id == campaign.id)
         rows = session.exec(mine.order_by(col(Fixture.game_id)))
         results = ([Placing(**entry) for entry in result] for result in rows)
-        campaign.tally = [vars(score) for score in add_up(results, Points(**campaign.points))]
+        scores = add_up(results, Points(**campaign.points), campaign.scoring)
+        campaign.tally = [vars(score) for score in scores]
     update_status(work, campaign)
     return changed
 

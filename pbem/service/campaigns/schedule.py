@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from pbem.errors import HostError
 from pbem.files import suggest
-from pbem.service.campaigns.members import available, roster_of
+from pbem.service.campaigns.members import roster_of
 from pbem.service.core.work import UnitOfWork
-from pbem.store.campaign_tables import Campaign, Fixture, RotationStep
+from pbem.store.campaign_tables import Campaign, Fixture
 from pbem.store.statuses import CampaignStatus, GameStatus, MemberStatus
 from pbem.store.tables import Game
 
@@ -41,15 +41,11 @@ def open_games(session: Session, campaign: Campaign) -> Sequence[str]:
     return session.exec(unfinished.order_by(col(Game.id))).all()
 
 
-def next_step(session: Session, campaign: Campaign) -> RotationStep:
-    mine = RotationStep.campaign_id == campaign.id
-    steps = session.exec(select(func.count()).select_from(RotationStep).where(mine)).one()
-    return session.get_one(RotationStep, (campaign.id, campaign.round % steps))
-
-
-def players_lacking(session: Session, campaign: Campaign) -> int:
-    fewest: int = next_step(session, campaign).options["min_players"]
-    return max(0, fewest - len(available(session, campaign)))
+def check_has_rounds_left(campaign: Campaign) -> None:
+    if campaign.status == CampaignStatus.FINISHED:
+        raise HostError("campaign-over", campaign=campaign.name)
+    if campaign.round == campaign.rounds:
+        raise HostError("last-round", campaign=campaign.name)
 
 
 def update_status(work: UnitOfWork, campaign: Campaign) -> None:
@@ -60,7 +56,9 @@ def update_status(work: UnitOfWork, campaign: Campaign) -> None:
         campaign.status, campaign.next_round_at = CampaignStatus.FINISHED, None
     else:
         due = campaign.next_round_at or work.now + timedelta(seconds=campaign.break_seconds)
-        if not campaign.round and not _awaits_answers(work.session, campaign):
+        if campaign.starts_at:
+            due = campaign.starts_at
+        elif not campaign.round and not _awaits_answers(work.session, campaign):
             due = min(due, work.now)
         before = CampaignStatus.RESTING if campaign.round else CampaignStatus.INVITING
         campaign.status = CampaignStatus.WAITING if due <= work.now else before

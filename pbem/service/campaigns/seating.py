@@ -42,6 +42,16 @@ def draw_tables(
     return [_in_seat_order(table, history) for table in best]
 
 
+def seed_tables(ranked: Sequence[int], fewest: int, most: int) -> list[list[int]]:
+    """Seat people, who come best first, so that the best meet last. Any byes go to the best."""
+    sizes = table_sizes(len(ranked), fewest, most)
+    tables: list[list[int]] = [[] for _ in sizes]
+    for seed, person in enumerate(ranked[len(ranked) - sum(sizes) :]):
+        lap, at = divmod(seed, len(tables))
+        tables[-1 - at if lap % 2 else at].append(person)
+    return tables
+
+
 class _History:
     """Who has met whom, and in which seats, as costs for the search to keep low."""
 

@@ -18,7 +18,7 @@ from pbem.service.outgoing.parts import keys_of
 from pbem.service.privacy.personal_data import Correspondent, find_correspondent
 from pbem.service.privacy.redaction import ERASED, Redactor
 from pbem.service.privacy.talk import erase_talk, names_in_talk, words_in_talk
-from pbem.store.campaign_tables import Member
+from pbem.store.campaign_tables import Adjustment, Campaign, Member
 from pbem.store.copying import wipe_free_space
 from pbem.store.statuses import UNAPPLIED, LetterStatus, MailOutcome, MailStatus, PersonStatus
 from pbem.store.tables import (
@@ -71,11 +71,15 @@ def erase_person(server: Server, address: str) -> Erased:
         games = who.game_ids(session)
         locked = select(Game).where(col(Game.id).in_(games)).with_for_update(key_share=True)
         session.exec(locked.order_by(col(Game.id))).all()
-        redactor = Redactor(who.addresses, _names(session, who), _said(session, who))
+        former = who.former_names_and_addresses(session)
+        addresses = [*who.addresses, *(one for one in former if "@" in one)]
+        names = _names(session, who) | {one for one in former if "@" not in one}
+        redactor = Redactor(addresses, names, _said(session, who))
         done = Erased(games=len(games))
         scope = _Scope(who, games, _erase_cases(session, who, games, redactor), redactor)
         if who.person:
             _erase_identity(server, session, who.person)
+            _erase_from_campaigns(session, who, redactor)
             erase_talk(session, who.id, who.person.name, games, redactor)
         for game_id in games:
             drop_changed_keys(session, game_id, name_texts(session, game_id))
@@ -141,7 +145,18 @@ def _erase_identity(server: Server, session: Session, person: Person) -> None:
     session.exec(seats.values(name=name, queued=None))
     held = update(FormerHolder).where(col(FormerHolder.person_id) == person.id)
     session.exec(held.values(name=name))
-    session.exec(update(Member).where(col(Member.person_id) == person.id).values(name=name))
+    members = update(Member).where(col(Member.person_id) == person.id)
+    session.exec(members.values(name=name, formerly=[]))
+
+
+def _erase_from_campaigns(session: Session, who: Correspondent, redactor: Redactor) -> None:
+    """Redact what the host has typed. Their points stay, but not the reasons for them."""
+    campaigns = who.campaign_ids(session)
+    for campaign in session.exec(select(Campaign).where(col(Campaign.id).in_(campaigns))).all():
+        campaign.title = redactor.typed(campaign.title)
+    made = select(Adjustment).where(col(Adjustment.campaign_id).in_(campaigns))
+    for one in session.exec(made).all():
+        one.reason = ERASED if one.person_id == who.id else redactor.typed(one.reason)
 
 
 def _erase_mail(session: Session, scope: _Scope, done: Erased) -> None:

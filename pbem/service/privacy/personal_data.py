@@ -18,7 +18,7 @@ from pbem.service.core.people import addresses_of, person_at
 from pbem.service.core.server import Server
 from pbem.service.games.reports import iso
 from pbem.service.outgoing.parts import parts_of, whole
-from pbem.store.campaign_tables import Campaign
+from pbem.store.campaign_tables import Adjustment, Campaign, Fixture, Member
 from pbem.store.statuses import GameStatus, PersonStatus, Role
 from pbem.store.tables import Alias, Dispute, Game, Letter, Mail, Note, Person, Seat
 
@@ -57,6 +57,19 @@ class Correspondent:
             )
             if game_id
         }
+
+    def campaign_ids(self, session: Session) -> set[int]:
+        """The campaigns that they have been in, as a member or in one of the games."""
+        games = col(Fixture.game_id).in_(self.game_ids(session))
+        return {
+            *session.exec(select(Member.campaign_id).where(Member.person_id == self.id)),
+            *session.exec(select(Fixture.campaign_id).where(games)),
+        }
+
+    def former_names_and_addresses(self, session: Session) -> set[str]:
+        """Those that a campaign's host has corrected."""
+        lists = session.exec(select(Member.formerly).where(Member.person_id == self.id))
+        return {one for former in lists for one in former}
 
     def disputes(self, session: Session) -> list[Dispute]:
         holds_seat = select(Seat.id).where(
@@ -126,11 +139,17 @@ def export_person(server: Server, address: str) -> dict[str, Any]:
             if "person_id" in table.c and table.name not in (*held, "alias"):
                 rows = session.connection().execute(table.select().filter_by(person_id=who.id))
                 held[table.name] = [_shown(dict(row)) for row in rows.mappings()]
-        names = {
-            row["name"].casefold()
-            for row in (held["person"], *held["seat"], *held["former_holder"])
-            if row
-        }
+        named_in = (held["person"], *held["seat"], *held["former_holder"], *held["member"])
+        names = {row["name"].casefold() for row in named_in if row}
+        names |= {one.casefold() for one in who.former_names_and_addresses(session)}
+        theirs = col(Adjustment.campaign_id).in_(who.campaign_ids(session))
+        held["adjustment"] += [
+            _shown(dict(one))
+            for one in session.exec(
+                select(Adjustment).where(theirs, Adjustment.person_id != who.id)
+            )
+            if any(name in one.reason.casefold() for name in names)
+        ]
         held["note"] = [
             _shown(dict(note))
             for note in session.exec(select(Note).where(col(Note.game_id).in_(games)))
@@ -138,7 +157,7 @@ def export_person(server: Server, address: str) -> dict[str, Any]:
         ]
         campaigns = col(Campaign.id).in_([row["campaign_id"] for row in held["member"]])
         held["campaign"] = [
-            {"id": campaign.id, "name": campaign.name}
+            {"id": campaign.id, "name": campaign.name, "title": campaign.title}
             | {"standing": [line for line in campaign.tally if line.get("person") == who.id]}
             for campaign in session.exec(select(Campaign).where(campaigns))
         ]

@@ -44,7 +44,7 @@ def test_silence_delays_it_a_week_and_a_late_answer_counts_for_the_next_round(wo
     world.send("Ada", "join")
     world.send("Bob", "join")
     assert world.wait("6d23h") == []
-    assert set(kinds(world.wait("1h"))) == {"ada", "bob"}
+    assert set(kinds(world.wait("1h"))) == {"ada", "bob", "host"}
     draw(world, "league-1a")
     assert len(world.to("Cy")) == 1
     with world.server.database.write() as session:
@@ -77,9 +77,8 @@ def test_nobody_is_invited_twice(world):
 def test_it_waits_for_enough_players_and_tells_the_host(world):
     found(world, 3, THREES)
     assert world.ask("Cy", "sit out").says("You keep your seat in league-1a")
-    letters = draw(world, "league-1a")
-    assert kinds(letters)["host"] == "alert"
-    assert world.last(HOST).says("waits for 1 more player")
+    draw(world, "league-1a")
+    assert world.last(HOST).subject == "The campaign league waits for 1 more player"
     assert world.last("Ada").says("Round 2 waits for 1 more player")
     assert world.wait("100d") == []
     world.send("Cy", "sit in")
@@ -121,7 +120,7 @@ def test_an_erased_member_leaves_points_but_no_name(world):
     erase_person(world.server, address_of("Dee"))
     world.run()
     assert "dee" not in str(shown(world)).lower()
-    assert [row["points"] for row in shown(world)["standings"]] == [5.75] * 4
+    assert [row["points"] for row in shown(world)["standings"]] == [4.33] * 4
     assert "Dee" not in world.ask("Ada", "standings").text
 
 

@@ -13,7 +13,7 @@ from tests.support.letters import address_of
 from tests.support.world import kinds
 
 GAME = "league-1a"
-SLOW = 'break_between_rounds = "30d"\n'
+SLOW = 'break_between_rounds = "30d"\npoints = { scale = false }\n'
 
 
 def ruling(world, what, **arguments):
@@ -133,7 +133,7 @@ def test_rulings_change_the_standings_and_everyone_is_told(world):
     assert (shown(world)["status"], shown(world)["next_round_at"]) == ("playing", None)
 
     letters = ruling(world, pace.end, winner=second)
-    assert [letter.says("league-1a has changed after a ruling") for letter in letters] == [True] * 4
+    assert [letter.says("league-1a has changed after a ruling") for letter in letters] == [True] * 5
     assert result(world)[second] == (1, 10)
     assert sum(column(world, "turns_played").values()) == 1
 

@@ -22,7 +22,7 @@ def all_but_one_vote(world, game):
 
 
 def test_the_mail_that_ends_a_game_writes_to_its_players_and_the_sweep_to_the_rest(world):
-    (bye,) = (letter for letter in found(world, 7, THREES) if letter.game == "-")
+    (bye,) = (letter for letter in found(world, 7, THREES) if letter.kind == "info")
     assert bye.says("You have a bye in round 1")
     world.receive(all_but_one_vote(world, "league-1a"))
     before = len(world.rows(Letter))
@@ -33,7 +33,7 @@ def test_the_mail_that_ends_a_game_writes_to_its_players_and_the_sweep_to_the_re
     assert sorted(kinds(letters).values()) == ["game-over"] * 3 + ["standings"] * 4
     for letter in letters:
         assert letter.text.count("Points  Won  Rating  Reliable") == 1
-        assert letter.says("6.67 0/1 1500 -") and letter.says("Still being played: league-1b")
+        assert letter.says("4.33 0/1 1500? -") and letter.says("Still being played: league-1b")
     draw(world, "league-1b")
     assert shown(world)["open_games"] == ["league-2a", "league-2b"]
     assert {"league-2a", "league-2b"} & {letter.game for letter in world.to(bye.recipient)}
@@ -47,9 +47,9 @@ def test_the_rotation_is_stored_and_the_last_round_ends_the_campaign(world):
     for number in (1, 2):
         assert draw(world, f"league-{number}a")[0].says(f"Round {number + 1} starts")
         assert world.wait("71h") == []
-        assert len(world.wait("1h")) == 3
+        assert len(world.wait("1h")) == 4
     letters = draw(world, "league-3a")
-    assert len(letters) == 3 and letters[0].says("The final standings of league")
+    assert len(letters) == 4 and letters[0].says("The final standings of league")
     games = [world.show(f"league-{number}a") for number in (1, 2, 3)]
     assert [(g["map"], g["options"]["cards"], g["clock"]["length"] / 3600) for g in games] == [
         ("isle", "fixed", 24),
@@ -62,8 +62,8 @@ def test_the_rotation_is_stored_and_the_last_round_ends_the_campaign(world):
 
 def test_a_game_under_way_still_counts_when_the_host_ends_it(world):
     found(world)
-    with changing(world.server, "league") as (_, campaign):
-        end_campaign(campaign)
+    with changing(world.server, "league") as (work, campaign):
+        end_campaign(work, campaign)
     assert [letter.says("No more rounds follow") for letter in world.run()] == [True] * 3
     draw(world, "league-1a")
     assert (shown(world)["status"], column(world, "games")["Ada"]) == ("finished", 1)
@@ -120,5 +120,5 @@ def test_several_daemons_count_each_game_once_and_start_one_round(world):
     assert faults == []
     assert shown(world)["open_games"] == [f"league-2{table}" for table in "abcd"]
     assert column(world, "games") == dict.fromkeys(NAMES[:12], 1)
-    complete = [n.recipient for n in letters if n.text.count("6.67  0/1") == 12]
-    assert len(complete) == len(set(complete)) == 12
+    complete = [n.recipient for n in letters if n.text.count("4.33  0/1") == 12]
+    assert len(complete) == len(set(complete)) == 13  # with the host

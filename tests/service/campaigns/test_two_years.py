@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from openskill.models import PlackettLuce
+from openskill.models import BradleyTerryFull
 
 from pbem.service.campaign_hosting import changing, end_campaign
 from pbem.service.campaigns.members import add_members
@@ -99,8 +99,8 @@ def live_through_it(world):
     club.later(300 * DAY, club.send, people[7], "sit in")
     club.later(500 * DAY, club.send, people[8], "leave campaign")
     club.live_until(MONDAY + TWO_YEARS)
-    with changing(world.server, "league") as (_, campaign):
-        end_campaign(campaign)
+    with changing(world.server, "league") as (work, campaign):
+        end_campaign(work, campaign)
     club.live_until(world.now + 365 * DAY)
     return club
 
@@ -181,7 +181,7 @@ def recount(world, club, game, history):
 
 
 def check_standings(world, club, campaign, histories):
-    model, totals = PlackettLuce(), defaultdict(Counter)
+    model, totals = BradleyTerryFull(sigma=25 / 6), defaultdict(Counter)
     ratings = defaultdict(model.rating)
     for game in campaign["games"]:
         rows = recount(world, club, game, histories[game["name"]])
@@ -192,8 +192,10 @@ def check_standings(world, club, campaign, histories):
         ranks = [place or 9 for place in places.values()]
         rated = model.rate([[model.rating(ratings[n].mu, ratings[n].sigma)] for n in rows], ranks)
         for name, (rating,) in zip(rows, rated, strict=True):
-            mu = rating.mu if places[name] else min(rating.mu, ratings[name].mu)
-            ratings[name] = model.rating(mu, rating.sigma)
+            old, opponents = ratings[name], len(rows) - 1
+            gain = (rating.mu - old.mu) / opponents
+            sigma = old.sigma + (rating.sigma - old.sigma) / opponents
+            ratings[name] = model.rating(old.mu + (gain if places[name] else min(gain, 0)), sigma)
     assert {row["name"] for row in campaign["standings"]} == set(NAMES)
     for row in campaign["standings"]:
         expected = dict(totals[row["name"]], mu=ratings[row["name"]].mu)

@@ -48,7 +48,7 @@ def _meant(reply: Reply) -> tuple[Member, Campaign]:
     if not found:
         raise Refused("no-campaign")
     if len(found) > 1:
-        raise Refused("which-campaign", campaigns=[campaign.name for _, campaign in found])
+        raise Refused("which-campaign", campaigns=[campaign.heading for _, campaign in found])
     return found[0]
 
 
@@ -56,10 +56,12 @@ def can_choose(reply: Reply, _: object = None) -> None:
     member, campaign = _meant(reply)
     if campaign.status == CampaignStatus.FINISHED or campaign.round == campaign.rounds:
         raise Refused(
-            "campaign-over", campaign=campaign.name, over=campaign.status == CampaignStatus.FINISHED
+            "campaign-over",
+            campaign=campaign.heading,
+            over=campaign.status == CampaignStatus.FINISHED,
         )
     if member.status == MemberStatus.REMOVED:
-        raise Refused("campaign-removed", campaign=campaign.name)
+        raise Refused("campaign-removed", campaign=campaign.heading)
 
 
 def is_about_a_campaign(reply: Reply) -> bool:
@@ -83,7 +85,9 @@ def _choose(reply: Reply, status: MemberStatus, code: str) -> Campaign:
         set_status(work, campaign, member, status)
     update_status(work, campaign)
     reply.draft.campaign_id = campaign.id
-    reply.draft.tell(code, campaign=campaign.name, seated_in=_games_under_way(reply, campaign))
+    facts = {"seated_in": _games_under_way(reply, campaign)}
+    by_rank = campaign.is_knockout(campaign.round + 1) and campaign.round > 0
+    reply.draft.tell(code, campaign=campaign.heading, by_rank=by_rank, **facts)
     return campaign
 
 
