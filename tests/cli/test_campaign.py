@@ -96,7 +96,7 @@ def test_a_start_is_on_the_campaigns_clock(campaign, typed, moment):
 @pytest.mark.parametrize(("typed", "status"), [("n\n", 1), ("\n", 1), ("y\n", 0)])
 def test_create_and_end_ask_at_a_terminal(campaign, monkeypatch, typed, status):
     keyboard, terminal = pty.openpty()
-    with open(terminal) as stdin, open(keyboard, "w", buffering=1) as keys:
+    with os.fdopen(terminal) as stdin, os.fdopen(keyboard, "w", buffering=1) as keys:
         monkeypatch.setattr(sys, "stdin", stdin)
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
         keys.write(typed * 2)
@@ -115,7 +115,7 @@ def test_create_and_end_ask_at_a_terminal(campaign, monkeypatch, typed, status):
 def test_a_script_is_not_asked_and_keeps_its_input(campaign, monkeypatch, piped, status, left):
     out, into = os.pipe()
     os.write(into, piped.encode())
-    with open(out) as stdin:
+    with os.fdopen(out) as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
         campaign("create", "league.toml", file=ROSTER, status=status)  # with the pipe still open
         os.close(into)

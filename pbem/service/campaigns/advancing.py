@@ -11,7 +11,7 @@ from pbem.letters.content import Kind
 from pbem.log import log
 from pbem.messages import Message
 from pbem.service.campaigns import host_news
-from pbem.service.campaigns.lineup import next_lineup, tables_of
+from pbem.service.campaigns.lineup import next_lineup, step_for, tables_of
 from pbem.service.campaigns.members import available, readers
 from pbem.service.campaigns.ranking import adjustments_of
 from pbem.service.campaigns.results import refresh
@@ -72,7 +72,9 @@ def start_round(work: UnitOfWork, campaign: Campaign) -> Message | None:
     campaign.status = CampaignStatus.PLAYING
     campaign.next_round_at = campaign.starts_at = None
     campaign.byes = campaign.byes | ({str(campaign.round): byes} if byes else {})
-    knockout, final = campaign.is_knockout(campaign.round), len(tables) == 1 and not byes
+    knockout = campaign.is_knockout(campaign.round)
+    on_its_terms = lineup.step is step_for(session, campaign, campaign.round, final=True)
+    final = len(tables) == 1 and not byes and on_its_terms
     if knockout:
         campaign.rounds = campaign.round if final else None
     facts = {"campaign": campaign.heading, "round": campaign.round, "rounds": campaign.rounds}

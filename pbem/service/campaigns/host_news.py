@@ -50,7 +50,7 @@ def write_to_host(work: UnitOfWork, campaign: Campaign, news: list[Message]) -> 
         facts = {"campaign": campaign.heading, "name": campaign.name, "members": dropouts}
         notices.insert(bool(notices), Message("campaign-dropouts", facts))
     if notices:
-        post_alone(work, None, Draft(Kind.ALERT, notices, address=address))
+        post_alone(work, None, Draft(Kind.ALERT, notices, address=address, campaign_id=campaign.id))
 
 
 def say_that_it_waits(work: UnitOfWork, campaign: Campaign) -> None:

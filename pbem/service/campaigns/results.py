@@ -59,7 +59,8 @@ def _report(game: LoadedGame, campaign: Campaign) -> None:
         if seat.person_id and seat.joined and follows:
             draft = game.drafts.to(seat)
             # The mail that ended the game may have asked for the table, which is now out of date.
-            kept = [notice for notice in draft.notices if notice.code != "campaign-standings"]
+            stale = ("campaign-standings", "campaign-grid")
+            kept = [notice for notice in draft.notices if notice.code not in stale]
             draft.notices = [*kept, *news, report.table(seat.person_id)]
             if member := members.get(seat.person_id):
                 member.told = campaign.edition

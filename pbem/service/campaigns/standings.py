@@ -153,7 +153,7 @@ def public_standings(session: Session, campaign: Campaign) -> Row:
     summary = summary_of(session, campaign)
     del summary["parked"]  # an error's text may hold anything
     return summary | {
-        "points": campaign.points,
+        "points": {"scale": False} | campaign.points,
         "standings": list(rows.values()),
         "tie_breaks": tie_breaks(campaign),
         "grid": grid_of(campaign, rows, [(fixture, name) for fixture, name, _ in played]),
@@ -209,6 +209,10 @@ class StandingsReport:
         notes = {"tie_breaks": tie_breaks(self._campaign), "adjustments": self._adjustments}
         more = {"campaign": self._outlook, "settled_after": PROVISIONAL_GAMES}
         return Message("campaign-standings", facts | notes | more)
+
+    def grid(self) -> Message:
+        lines = public_standings(self._session, self._campaign)["grid"]
+        return Message("campaign-grid", {"campaign": self._outlook, "lines": lines})
 
     def outlook(self) -> Message:
         return Message("campaign-outlook", {"campaign": self._outlook})

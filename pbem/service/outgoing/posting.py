@@ -18,6 +18,7 @@ from pbem.service.core.drafts import Draft
 from pbem.service.core.tokens import Holder, Purpose
 from pbem.service.core.work import UnitOfWork
 from pbem.settings import Settings
+from pbem.store.campaign_tables import RotationStep
 from pbem.store.tables import QUEUED, Game, Letter, Part, Person
 
 URGENT, LATER = 0, 1
@@ -183,10 +184,11 @@ def _unsubscribe_headers(settings: Settings, token: str) -> list[tuple[str, str]
 
 def post_alone(work: UnitOfWork, person: Person | None, draft: Draft) -> None:
     """Post a letter that belongs to no game. Without a person, it cannot be answered."""
+    step = work.session.get(RotationStep, (draft.campaign_id, 0)) if draft.campaign_id else None
     content = Content(
         draft.kind,
         reader=person.name if person else "",
-        timezone=(person and person.timezone) or "UTC",
+        timezone=(person and person.timezone) or (step.clock["timezone"] if step else "UTC"),
         now=work.now,
         notices=draft.notices,
         answer=draft.answer,

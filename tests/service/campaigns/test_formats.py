@@ -111,3 +111,9 @@ def test_more_finalists_than_a_table_takes_play_off(world):
     assert (len(tables(world)), shown(world)["rounds"]) == (2, None)
     first_seats_win(world)
     assert (len(tables(world)), shown(world)["rounds"]) == (1, 3)
+
+
+def test_the_final_is_played_on_its_own_terms_even_if_all_fit_another_table(world):
+    found(world, 4, QUICK + 'format = "knockout"\nfinal = { house_rules = { max_players = 2 } }')
+    first_seats_win(world)
+    assert (len(tables(world)[0]), shown(world)["rounds"]) == (2, 2)

@@ -20,13 +20,13 @@ pytestmark = pytest.mark.databases("sqlite")
 
 
 def test_round_1_waits_for_its_date_and_the_host_can_move_that(world, desk):
-    found(world, 3, "starts = 2027-02-01\n" + QUICK, invite=True)
-    assert world.last("Ada").says("It starts Mon 1 Feb 09:00")
+    found(world, 3, "starts = 2027-02-01\ntimezone = 'Europe/Paris'\n" + QUICK, invite=True)
+    assert world.last("Ada").says("It starts Mon 1 Feb 09:00 CET")
     for name in ("Ada", "Bob", "Cy"):
         world.send(name, "join")
     assert world.wait("20d") == []
-    desk("campaign edit league --starts '25 Jan 2027 12:00' -y")
-    assert world.run()[0].says("Round 1 starts Mon 12:00")
+    desk("campaign edit league --starts '25 Jan 2027 13:00' -y")
+    assert world.run()[0].says("Round 1 starts Mon 13:00 CET")
     assert world.wait("23h") == [] and world.wait("1h")
     assert shown(world)["open_games"] == ["league-1a"]
 
@@ -98,6 +98,9 @@ def test_an_announcement_reaches_members_and_nobody_else(world, desk):
     assert kinds(letters) == {"ada": "info", "bob": "info"}
     assert letters[0].subject == "A message from the host of Winter"
     assert letters[0].says("Prizes on <b>Friday</b>.") and "<b>Friday" not in letters[0].html
+    (world.folder / "news.txt").write_text("Some long news. " * 310 + "The very end.", "utf-16")
+    desk(f"campaign announce league --file {world.folder}/news.txt -y")
+    assert all(n.says("The very end.") and "The very end." in n.html for n in world.run())
 
 
 def test_points_by_hand_are_public_and_outlast_a_recount(world, desk):
@@ -109,7 +112,8 @@ def test_points_by_hand_are_public_and_outlast_a_recount(world, desk):
     assert {n.subject for n in world.run()} == {"Ada loses 8.5 points in league"}
     desk("campaign recount league")
     assert list(column(world, "points").items())[-1] == ("Ada", -0.5)
-    assert world.ask("Bob", "standings").says("Ada, -8.5: Wrote as [address] too.")
+    answer = world.ask("Bob", "standings")
+    assert answer.says("Ada, -8.5: Wrote as [address] too.") and answer.says("Ada 8 on · ·")
     assert "Wrote as [address] too." in desk("campaign show league")
     with world.server.database.read() as session:
         public = public_standings(session, find_campaign(session, "league"))
@@ -143,6 +147,9 @@ def test_show_hides_no_game_without_a_word_and_ratings_settle(world, desk):
         "6.67",
     ]
     assert ada["round_13_outcome"] == "playing"
+    assert world.ask("Bob", "standings").says(
+        "Round 10 11 12 13 Ada 6.67 6.67 6.67 on Bob 2 2 2 on"
+    )
 
 
 @pytest.mark.parametrize("plays", [False, True])

@@ -144,8 +144,9 @@ def _has_standings(reply: Reply, _: Show) -> None:
 @handles("standings", _has_standings, late=True)
 def standings(reply: Reply, _: Show) -> None:
     for campaign in _to_show(reply):
-        reply.draft.notices.append(
-            StandingsReport(reply.work.session, campaign).table(reply.person.id)
-        )
+        report = StandingsReport(reply.work.session, campaign)
+        reply.draft.notices.append(report.table(reply.person.id))
+        if campaign.tally:
+            reply.draft.notices.append(report.grid())
     if reply.draft.kind == Kind.INFO and not reply.draft.topics:
         reply.draft.kind = Kind.STANDINGS
