@@ -29,8 +29,8 @@ LONGEST_NAME = 26
 """Leaves room in a game's name for its round and table."""
 _SHEETS = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
 _MORNING = "09:00"
-_START = re.compile(r"(?P<day>.*?\d{4}(?:-\d\d?-\d\d?)?)(?:(?:T|,? (?:at )?)(?P<time>\d.*))?")
-_DAYS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_START = re.compile(r"(?P<day>.*?\d{4}(?:[-/]\d\d?[-/]\d\d?)?)(?:(?:T|,? (?:at )?)(?P<time>\d.*))?")
+_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 def _as_words(value: Any) -> Any:

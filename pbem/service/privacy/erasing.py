@@ -18,7 +18,7 @@ from pbem.service.outgoing.parts import keys_of
 from pbem.service.privacy.personal_data import Correspondent, find_correspondent
 from pbem.service.privacy.redaction import ERASED, Redactor
 from pbem.service.privacy.talk import erase_talk, names_in_talk, words_in_talk
-from pbem.store.campaign_tables import Adjustment, Campaign, Member
+from pbem.store.campaign_tables import Adjustment, Campaign, Fixture, Member
 from pbem.store.copying import wipe_free_space
 from pbem.store.statuses import UNAPPLIED, LetterStatus, MailOutcome, MailStatus, PersonStatus
 from pbem.store.tables import (
@@ -190,8 +190,12 @@ def _erase_letters(session: Session, scope: _Scope, done: Erased) -> None:
     """Blank their letters, and redact others'. The rows stay, as a sender may report on one."""
     who, redactor = scope.who, scope.redactor
     game = col(Letter.game_id)
+    # Letters from a campaign's other tables carry its standings.
+    tables = select(Fixture.game_id).where(col(Fixture.campaign_id).in_(who.campaign_ids(session)))
+    cases = select(Dispute.game_id).where(col(Dispute.resolved_at).is_(None))
+    disputed = {*scope.disputed, *set(session.exec(cases)).difference(scope.games)}
     near = select(Letter, who.letters).where(
-        or_(who.letters, game.in_(scope.games), game.is_(None))
+        or_(who.letters, game.in_(scope.games), game.is_(None), game.in_(tables))
     )
     spent, needed = set[str](), set[str]()
     for letter, is_theirs in session.exec(near.with_for_update()).all():
@@ -205,14 +209,15 @@ def _erase_letters(session: Session, scope: _Scope, done: Erased) -> None:
             spent |= keys
             continue
         letter.detail = redactor.typed(letter.detail)
-        body = None if letter.game_id else session.get(Part, letter.ref)
-        if letter.game_id is None and not (body and redactor.is_in(body.headers + body.data)):
+        elsewhere = letter.game_id not in scope.games
+        body = session.get(Part, letter.ref) if elsewhere else None
+        if elsewhere and not (body and redactor.is_in(body.headers + body.data)):
             needed |= keys
             continue
         letter.subject = redactor.typed(letter.subject)
         if letter.proposal != redactor.typed(letter.proposal):
             letter.proposal = None
-        if letter.status == LetterStatus.QUEUED or letter.game_id in scope.disputed:
+        if letter.status == LetterStatus.QUEUED or letter.game_id in disputed:
             for part in session.exec(select(Part).where(col(Part.key).in_(keys - needed))).all():
                 redactor.rewrite(part)
             done.letters_left += bool(letter.inline)

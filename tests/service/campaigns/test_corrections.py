@@ -7,7 +7,7 @@ import pytest
 from pbem.mail.verdict import Verdict
 from pbem.service.privacy.erasing import erase_person
 from pbem.service.privacy.personal_data import export_person
-from tests.support.campaigns import QUICK, column, draw, found, seated, shown, statuses
+from tests.support.campaigns import QUICK, THREES, column, draw, found, seated, shown, statuses
 from tests.support.desk import desk  # noqa: F401
 from tests.support.letters import address_of
 from tests.support.stored import contents
@@ -106,3 +106,14 @@ def test_export_and_erasure_find_old_names_old_addresses_and_reasons(world, desk
     stored = repr(contents(world.server.database)).lower()
     assert [w for w in ("quenby", "lindqvist", "zeppelin", "marzipan", NEW) if w in stored] == []
     assert column(world, "points") == {"Bob": 1, "Former player 1": -1}
+
+
+def test_erasure_reaches_the_standings_in_letters_from_other_tables(world, desk):
+    found(world, 6, THREES)
+    name = seated(world, "league-1a")[0]
+    desk(f"campaign rename league {name} Quenby -y")
+    desk("campaign points league Quenby -1 --reason 'Ate the marzipan.' -y")
+    assert draw(world, "league-1b")[0].says("Quenby, -1: Ate the marzipan.")
+    erase_person(world.server, address_of(name))
+    stored = repr(contents(world.server.database)).lower()
+    assert "quenby" not in stored and "marzipan" not in stored
