@@ -10,6 +10,7 @@ from pbem.service.campaigns import members
 from pbem.service.campaigns.schedule import open_games
 from pbem.service.core.aliases import drop_aliases
 from pbem.service.core.drafts import Draft
+from pbem.service.core.logins import end_logins
 from pbem.service.core.people import (
     addresses_of,
     clean_name,
@@ -113,6 +114,7 @@ def _move(work: UnitOfWork, person: Person, address: str) -> None:
     session = work.session
     session.exec(delete(Alias).where(col(Alias.person_id) == person.id))
     drop_aliases(session, person.id)
+    end_logins(session, person)
     session.add(Alias(address=address, person_id=person.id))
     person.address, person.salt = address, work.server.new_salt()
     person.status, person.bounces, person.bounced_at = PersonStatus.ACTIVE, 0, None
