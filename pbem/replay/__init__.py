@@ -1,5 +1,5 @@
 """One web page that steps through a game."""
 
-from pbem.replay.page import replay_page
+from pbem.replay.page import Replay, replay_of, replay_page
 
-__all__ = ["replay_page"]
+__all__ = ["Replay", "replay_of", "replay_page"]

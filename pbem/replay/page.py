@@ -2,8 +2,7 @@
 
 import base64
 import hashlib
-from dataclasses import asdict
-from itertools import zip_longest
+from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -11,26 +10,39 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateError
 
 from pbem import files
+from pbem.board.holdings import sides_of
+from pbem.board.markup import empty_board_html
+from pbem.board.telling import dice_of, lines_of
 from pbem.errors import UserError
 from pbem.letters.filters import FILTERS
 from pbem.letters.plain import clean
 from pbem.letters.story import describe
-from pbem.pictures import Painter, seat_style
-from pbem.pictures.badges import shape_points
+from pbem.pictures import Painter
 from pbem.presets import checked_options
 from pbem.record import Record
 from pbem.record.holders import HandedOver, Holders
 from pbem.replay.steps import WITHHELD, Step, steps_of
 from pbem.resources import TEMPLATES
 from pbem.rules import events as e
-from pbem.rules.dice import losses
 from pbem.rules.map import Map
-from pbem.rules.missions import Mission
 from pbem.rules.options import Options
 
 
+@dataclass(frozen=True)
+class Replay:
+    page: bytes
+    """HTML in ASCII, so that no browser can mistake its encoding."""
+    policy: str
+    """The Content-Security-Policy to serve it with."""
+
+
 def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> bytes:
-    """The game as one HTML page. It is ASCII, so that no browser can mistake its encoding."""
+    """The game as one HTML page."""
+    return replay_of(record, art, overrides).page
+
+
+def replay_of(record: Record, art: bytes, overrides: Path | None = None) -> Replay:
+    """The page and its policy, which allows inline styles at large only to a host's own markup."""
     board = record.map.board()
     events = [e.from_json(entry.event) if entry.event else WITHHELD for entry in record.events]
     begin = next((event for event in events if isinstance(event, e.Began)), None)
@@ -40,10 +52,24 @@ def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> by
     options = checked_options(record.options, "options")
     steps = steps_of(board, options, events, reasons)
 
-    def source(name: str) -> str:
-        own = overrides / "replay" / name if overrides else None
-        return files.read_text(own if own and own.is_file() else TEMPLATES / "replay" / name)
+    def is_hosts(name: str) -> bool:
+        return overrides is not None and (overrides / "replay" / name).is_file()
 
+    def source(name: str) -> str:
+        folder = overrides if overrides and is_hosts(name) else TEMPLATES
+        return files.read_text(folder / "replay" / name)
+
+    style = _inline(files.read_text(TEMPLATES / "board" / "board.css") + source("page.css"))
+    script = _inline(source("player.js"))
+    # A script that was written for the first release draws on a picture, and shares no code.
+    if on_board := "Board.mount" in script:
+        script = _inline(files.read_text(TEMPLATES / "board" / "board.js")) + script
+    own_markup = is_hosts("page.jinja") or is_hosts("player.js")
+    styles = "'unsafe-inline'" if own_markup else f"'sha256-{_hash(style)}'"
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {styles}; "
+        f"script-src 'sha256-{_hash(script)}'; base-uri 'none'; form-action 'none'"
+    )
     environment = Environment(
         loader=FunctionLoader(source), undefined=StrictUndefined, autoescape=True
     )
@@ -56,30 +82,32 @@ def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> by
             **vars(shipped.module) | vars(plain.get_template("words.jinja").module)
         )
         holders = Holders.of(record, [words.neutral][: begin.sides - begin.players])
-        names, script = list(holders.names), source("player.js")
+        names = list(holders.names)
         everyone = [
             clean(words.holders([n.old for n in holders.handovers if n.seat == seat], name))
             for seat, name in enumerate(names)
         ]
         unit = "round" if options.together else "turn"
-        outline = Painter(board, art).outline()
+        sides = sides_of(names, begin.players, options.teams)
+        game: dict[str, Any] = {
+            "sides": [s | {"team": s["team"] and clean(words.team(s["team"]))} for s in sides],
+            "steps": _steps(steps, board, holders, words),
+            "board": empty_board_html(board, art, sides) if on_board else None,
+        }
+        # The first release's templates were given the board as a picture.
+        outline = Painter(board, art).outline() if own_markup else None
+        if outline:
+            places = [{"name": name, "at": outline.anchors[name]} for name in board.names]
+            game |= {"size": outline.size, "badge": outline.badge, "territories": places}
         page = environment.get_template("page.jinja").render(
             record=record,
             outline=outline,
-            background=base64.b64encode(outline.background).decode(),
-            style=source("page.css"),
+            background=outline and base64.b64encode(outline.background).decode(),
+            style=style,
             script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            game={
-                "size": outline.size,
-                "badge": outline.badge,
-                "sides": [
-                    _side(seat, name, begin.players) | {"team": team and clean(words.team(team))}
-                    for seat, (name, team) in enumerate(zip_longest(names, options.teams))
-                ],
-                "territories": [{"name": n, "at": outline.anchors[n]} for n in board.names],
-                "steps": _steps(steps, board, holders, words),
-            },
+            script_hash=_hash(script),
+            policy=policy,
+            game=game,
             territories=board.names,
             unit=unit,
             names=everyone[: begin.players],
@@ -87,7 +115,16 @@ def replay_page(record: Record, art: bytes, overrides: Path | None = None) -> by
         )
     except TemplateError as error:
         raise UserError(f"A template in {overrides}/replay is faulty: {error}. Fix it.") from None
-    return page.encode("ascii", "xmlcharrefreplace")
+    return Replay(_inline(page).encode(), f"{policy}; frame-ancestors 'none'")
+
+
+def _inline(text: str) -> str:
+    """As a browser will read it from the page, which is what it hashes."""
+    return text.replace("\r\n", "\n").encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _hash(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
 def _teams(options: Options, names: list[str]) -> dict[str, list[str]]:
@@ -95,15 +132,6 @@ def _teams(options: Options, names: list[str]) -> dict[str, list[str]]:
     for team, name in zip(options.teams, names, strict=False):
         teams.setdefault(team, []).append(name)
     return teams
-
-
-def _side(seat: int, name: str, players: int) -> dict[str, Any]:
-    style = seat_style(seat, neutral=seat >= players)
-    outlines = [
-        " ".join(f"{p.real:.1f},{p.imag:.1f}" for p in shape_points(style.shape, digits))
-        for digits in (1, 2, 3)
-    ]
-    return asdict(style) | {"name": name, "outlines": outlines}
 
 
 def _steps(steps: list[Step], board: Map, holders: Holders, words: Any) -> list[dict[str, Any]]:
@@ -121,7 +149,7 @@ def _steps(steps: list[Step], board: Map, holders: Holders, words: Any) -> list[
 
 
 def _step(step: Step, board: Map, holders: Holders, words: Any) -> dict[str, Any]:
-    first, last, names = step.events[0], step.events[-1], holders.names_at(step.number)
+    first, names = step.events[0], holders.names_at(step.number)
     shown: dict[str, Any] = {
         "kind": first.type,
         "title": clean((words.round_title if step.in_round else words.title)(step, names)),
@@ -138,24 +166,8 @@ def _step(step: Step, board: Map, holders: Holders, words: Any) -> dict[str, Any
     if isinstance(first, e.Rolled | e.Move):
         shown["arrow"] = [board.names.index(first.source), board.names.index(first.target)]
     if isinstance(first, e.Rolled):
-        dice = [[roll.attack, roll.defence] for roll in step.events if isinstance(roll, e.Rolled)]
-        lost = map(sum, zip(*(losses(*roll) for roll in dice), strict=True))
-        moved_in = sum(move.armies for move in step.events if isinstance(move, e.Move))
-        lines = [words.battle(first, names, *lost, moved_in)]
-        shown |= {"defender": first.defender, "dice": dice}
-    elif isinstance(first, e.Drew):
-        lines = [words.draw(first, names, last.figure if isinstance(last, e.CardSeen) else None)]
-    elif isinstance(first, e.RoundBegan):
-        lines = [describe(first, names), words.incomes(step.events[1:], names)]
-    elif isinstance(first, e.MissionDealt):
-        dealt = (event for event in step.events if isinstance(event, e.MissionDealt))
-        lines = [words.dealt(event, Mission.from_json(event.mission), names) for event in dealt]
-    elif isinstance(first, e.CapitalFounded):
-        lines = [words.founded(event, names) for event in step.events]
-    elif isinstance(first, e.Setback):
-        lines = [words.setback(event, names) for event in step.events]
-    elif isinstance(first, e.Ruled) and (handover := holders.ruled_at(step.number)):
+        shown |= {"defender": first.defender, "dice": dice_of(step.events)}
+    lines = lines_of(step.events, names, words)
+    if isinstance(first, e.Ruled) and (handover := holders.ruled_at(step.number)):
         lines = [describe(first | {"player": handover.old, "newcomer": handover.new}, names)]
-    else:
-        lines = [describe(event, names) for event in step.events]
     return shown | {"lines": [clean(line) for line in (*lines, *map(words.reason, step.reasons))]}

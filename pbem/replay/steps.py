@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pbem.board.telling import NOT_SHOWN, joins
 from pbem.rules import events as e
 from pbem.rules.event import Event
 from pbem.rules.history import in_force, replay_steps
@@ -11,41 +12,6 @@ from pbem.rules.missions import Mission, mission_of
 from pbem.rules.options import Options
 from pbem.rules.state import Stage, State
 
-_NOT_SHOWN = (
-    e.GameKeyFixed,
-    e.GameKeyShown,
-    e.KeyFixed,
-    e.KeyShown,
-    e.Ready,
-    e.TurnEnded,
-    e.PhaseBegan,
-    e.Reshuffled,
-    e.AskedAgain,
-    e.Ranked,
-    e.Planned,
-    e.DefenceSet,
-    e.CapitalNamed,
-    e.PlanMade,
-    e.PlanWithdrawn,
-    e.PlansClosed,
-    e.StepBegan,
-    e.RoundEnded,
-)
-# The event that opens a step -> those that are told in the same step.
-_JOINED: dict[type[Event], tuple[type[Event], ...]] = {
-    e.Began: (e.FirstChosen,),
-    e.LaidOut: (e.HandSized, e.HandSeen),
-    e.Deployed: (e.Deployed,),
-    e.MissionDealt: (e.MissionDealt,),
-    e.CapitalFounded: (e.CapitalFounded,),
-    e.RoundBegan: (e.Earned,),
-    e.Placed: (e.Placed,),
-    e.Dropped: (e.Dropped,),
-    e.Drew: (e.CardSeen,),
-    e.RolledBack: (e.Ruled,),
-    e.Amended: (e.Amended, e.HandSized, e.HandSeen, e.Ruled),
-    e.HandSized: (e.HandSized, e.HandSeen, e.Ruled),
-}
 WITHHELD = Event(0)
 """Keeps the place of a secret event that a public record leaves out."""
 
@@ -71,12 +37,9 @@ class Step:
     """Each player's mission as it now stands, or their capital, if the step changed any."""
 
     def continues_with(self, event: Event) -> bool:
-        first = self.events[0]
         if self.in_round and self.seat not in (None, event.get("seat")):
             return False
-        if isinstance(first, e.Rolled) and isinstance(event, e.Rolled | e.Conquered | e.Advanced):
-            return (event.source, event.target) == (first.source, first.target)
-        return isinstance(event, _JOINED.get(type(first), ()))
+        return joins(self.events[0], event)
 
 
 def steps_of(
@@ -89,7 +52,7 @@ def steps_of(
     kept, pass_number = set(in_force(events)), 0
     for index, state in enumerate(replay_steps(board, options, events)):
         event = events[index]
-        told = index in kept and event is not WITHHELD and not isinstance(event, _NOT_SHOWN)
+        told = index in kept and event is not WITHHELD and not isinstance(event, NOT_SHOWN)
         if isinstance(event, e.StepBegan):
             pass_number = event.pass_number
         if not (told or isinstance(event, e.Ruled)):

@@ -169,6 +169,8 @@ const Board = (() => {
         setTimeout(() => { dragged &&= pointers.size > 0; }); // After the click that ends a drag.
       });
     }
+    // Or Chromium flings unseen after a quick drag, and swallows the next tap to stop that.
+    svg.addEventListener("touchmove", (event) => dragged && event.cancelable && event.preventDefault(), { passive: false });
     // A click leaves the arrow keys to the page.
     svg.addEventListener("mousedown", (event) => event.preventDefault());
     svg.addEventListener("click", (event) => {

@@ -1,6 +1,7 @@
 """The replay page, in a real browser."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -36,7 +37,8 @@ def replay(world, host, page):
 
 
 def on_the_map(page):
-    return set(page.locator("#badges title").all_text_contents())
+    titles = page.locator("[data-state=held] > title").all_text_contents()
+    return {re.sub(r" arm(y|ies)(, a capital)?$", "", title) for title in titles}
 
 
 def in_the_game(shown):
@@ -181,10 +183,13 @@ def test_teams_and_capitals_are_shown_once_the_fog_has_lifted(world, replay):
     world.create(players=["Ada"], bots=["Kit", "Hal", "Max"], teams=teams, house_rules=house_rules)
     end, page = world.play_out(), replay()
     assert "Ada and Hal against Kit and Max" in page.inner_text("header")
-    assert about(page) == ["Team Red", "Team <b>"] * 2 and not page.locator(".capital").count()
+    assert (
+        about(page) == ["Team Red", "Team <b>"] * 2
+        and not page.locator(".board-pin .board-crown").count()
+    )
     page.keyboard.press("End")
     assert about(page) == [f"Team {p['team']} · Capital: {p['capital']}" for p in end["players"]]
-    crowned = page.locator("#badges g:has(.capital) title").all_text_contents()
+    crowned = page.locator(".board-territory:has(.board-crown) title").all_text_contents()
     assert {title.split(":")[0] for title in crowned} == {p["capital"] for p in end["players"]}
     assert on_the_map(page) == in_the_game(end)
 
