@@ -320,7 +320,7 @@ const Board = (() => {
         node.classList.toggle("board-hidden", free === undefined);
         node.setAttribute("transform", placed([x / zoom, (free ?? 0) / zoom]));
       };
-      const crowded = zoom < camera.readable * 0.6;
+      const crowded = zoom < camera.readable * 0.6, heads = drawArrows(zoom);
       if (crowded) notes.filter((note) => note.plate).forEach(placeNote);
       for (const spot of order) {
         const { width, height } = spot.box, [x, y] = spot.at.map((value) => value * zoom);
@@ -330,6 +330,8 @@ const Board = (() => {
         const tries = [[dx * reach, dy * reach], [0, down], [0, -down]];
         if (!crowded) tries.push([across, 0], [-across, 0], ...[down, -down].flatMap((v) => [[width / 3, v], [-width / 3, v]]));
         const inside = tries.map(([u, v]) => [onMap(x + (u || 0), width / 2, 0) - x, onMap(y + (v || 0), height / 2, 1) - y]);
+        const hidesHead = ([u, v]) => heads.some(([hx, hy]) => Math.abs(x + u - hx) < width / 2 + 5 && Math.abs(y + v - hy) < height / 2 + 5);
+        inside.sort((a, b) => hidesHead(a) - hidesHead(b));
         // A name that stands nearer to a neighbour's marker would be taken for that one's.
         const clear = (u, v) => spot.borders.every((n) =>
           Math.hypot(spots[n].at[0] * zoom - x - u, spots[n].at[1] * zoom - y - v) > Math.hypot(u, v) * (crowded ? 1.3 : 0.8));
@@ -338,14 +340,14 @@ const Board = (() => {
         if (free) spot.text.setAttribute("transform", `translate(${free})`);
       }
       notes.filter((note) => !(crowded && note.plate)).forEach(placeNote);
-      drawArrows(zoom);
       for (const button of all("[data-zoom]")) {
         button.setAttribute("aria-disabled", button.dataset.zoom === "in" ? zoom >= camera.most : camera.isWhole);
       }
     }
 
+    // Returns where their heads are.
     function drawArrows(zoom) {
-      const layer = one(".board-arrows");
+      const layer = one(".board-arrows"), heads = [];
       layer.replaceChildren();
       for (const { from, to, kind, seat = data.seat } of (past ?? present).arrows) {
         const a = spotOf(from), b = spotOf(to), out = data.exits[`${a.n} ${b.n}`];
@@ -358,6 +360,7 @@ const Board = (() => {
           const angle = Math.atan2(y2 - bend[1], x2 - bend[0]);
           const behind = ([x, y], length, turn = 0) => [x - length * Math.cos(angle + turn), y - length * Math.sin(angle + turn)];
           const tip = behind([x2, y2], leg[1] === b.at ? b.height / 2 + 2 : 3);
+          heads.push(behind(tip, 7));
           const shaft = `M${x1},${y1}Q${bend} ${behind(tip, 8)}`;
           const head = `M${tip}L${behind(tip, 13, 0.55)} ${behind(tip, 13, -0.55)}Z`;
           const arrow = draw(layer, "g", { transform: `scale(${1 / zoom})`, "data-kind": kind, color: sides[seat]?.colour });
@@ -368,6 +371,7 @@ const Board = (() => {
           }
         }
       }
+      return heads;
     }
 
     function point(spot) {
