@@ -43,8 +43,15 @@ class Site:
 
     @property
     def cookie_name(self) -> str:
-        # The prefix keeps a neighbouring subdomain from setting it.
-        return "__Host-pbem" if self.settings.is_secure else "pbem"
+        return cookie_name(self.settings)
+
+
+def cookie_name(settings: Web) -> str:
+    # The prefix keeps a neighbouring subdomain from setting it.
+    name = "__Host-pbem" if settings.is_secure else "pbem"
+    # The ports of one host share their cookies (RFC 6265 section 8.5).
+    port = settings.url.rpartition(":")[2]
+    return f"{name}-{port}" if port.isdecimal() else name
 
 
 SITE = web.AppKey("site", Site)

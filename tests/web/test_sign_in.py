@@ -40,7 +40,7 @@ def test_a_get_only_shows_a_button_and_the_link_works_once(friday, caplog):
 
 def test_a_link_is_no_cookie_and_lasts_thirty_minutes(friday):
     link, visitor = friday.link_for("Ada"), friday.visitor()
-    visitor.cookie = f"pbem={link.rpartition('/')[2]}"
+    visitor.cookie = f"{friday.signed_in('Bob').cookie.partition('=')[0]}={link.rpartition('/')[2]}"
     assert visitor.get(GAME).status == 404
     friday.world.wait("30m")
     assert visitor.post(link).status == 410
