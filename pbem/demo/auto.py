@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
+from pbem.demo.folder import REPLAY, write_new
 from pbem.demo.local_game import TEAMS, local_game, person, seated
 from pbem.demo.mail_player import MailPlayers
 from pbem.demo.report import Report, view_from
@@ -21,12 +24,20 @@ _WAYS_TO_WIN = {
 }
 
 
+@dataclass(frozen=True)
+class Played:
+    result: str
+    """Who won, and how."""
+    replay: bytes
+
+
 def play_by_itself(
     say: Callable[[str], None],
     rules: str = "classic",
     house_rules: Mapping[str, str] | None = None,
     teams: bool = False,
-) -> None:
+    keep: Path | None = None,
+) -> Played:
     terms = make_terms({"rules": rules}, {"round_limit": ROUND_LIMIT, **(house_rules or {})})
     entrants = seated(terms, [person(name) for name in PLAYERS], teams)
     names = [entrant.name for entrant in entrants]
@@ -34,7 +45,7 @@ def play_by_itself(
     say(f"Computer players {', '.join(names)} play {risk} on the world map, by SMTP.")
     for team in TEAMS if teams else ():
         say(f"Team {team}: {', '.join(e.name for e in entrants if e.team == team)}.")
-    with local_game(terms, entrants, invite=True) as game:
+    with local_game(terms, entrants, invite=True, keep=keep) as game:
         say(f"The server takes mail on port {game.port} and sends it to {game.relay_port}.")
         if len(names) > 3:
             say("After each name are its lands and armies.")
@@ -46,10 +57,13 @@ def play_by_itself(
                     say(f"Round {rounds:2}  {_standings(report)}")
         except OSError as error:  # as smtplib's errors are
             raise UserError(f"The demo's server did not take a reply: {error}") from None
+        replay = game.replay()
+    if keep:
+        write_new(keep / REPLAY, replay)
     final = next(n.report for n in players.letters if n.kind == "game-over" and n.report)
     say(f"The end   {_standings(final)}")
     say(f"The players sent {len(players.replies)} mails and got {len(players.letters)} letters.")
-    say(_result(final))
+    return Played(_result(final), replay)
 
 
 def _standings(report: Report) -> str:

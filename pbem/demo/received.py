@@ -61,7 +61,12 @@ class ReceivedLetter:
 
     @property
     def picture(self) -> bytes:
-        return self._content("image/png")
+        """The map, and not the chart or the close-up."""
+        return self._files("inline").get("map.png", b"")
+
+    @property
+    def attachments(self) -> dict[str, bytes]:
+        return self._files("attachment")
 
     @cached_property
     def report(self) -> dict[str, Any] | None:
@@ -92,6 +97,10 @@ class ReceivedLetter:
         body = encodebytes(with_crlf(text.encode(errors="replace")))
         raw = with_crlf(encode_headers(headers) + b"\r\n" + body)
         return Reply(self.recipient, self.reply_to, message_id, raw)
+
+    def _files(self, disposition: str) -> dict[str, bytes]:
+        parts = (p for p in self._message.walk() if p.get_content_disposition() == disposition)
+        return {part.get_filename(""): _bytes(part) for part in parts}
 
     def _content(self, content_type: str) -> bytes:
         parts = (part for part in self._message.walk() if part.get_content_type() == content_type)

@@ -1,13 +1,25 @@
 """`pbem demo` as a process. The whole of --auto runs in tests/end_to_end/test_installed.py."""
 
+import json
+import os
 import signal
+import socket
+import subprocess
 
 import pytest
 
 from pbem.cli import main
 from pbem.demo import auto, local_game
 from pbem.demo.relay import LocalRelay
-from tests.support.demo import answer_to, ask, demo_process, letters_after, printed_url
+from tests.support.demo import (
+    PBEM,
+    answer_to,
+    ask,
+    bare_environment,
+    demo_process,
+    letters_after,
+    printed_url,
+)
 from tests.support.programs import free_port, is_listening, wait_until
 
 
@@ -56,7 +68,8 @@ def own_logging(monkeypatch):
 def test_the_round_limit_ends_a_game_that_drags(monkeypatch, capsys):
     monkeypatch.setattr(auto, "ROUND_LIMIT", 1)
     assert main(["demo", "--auto"]) == 0
-    assert "won, holding the most" in capsys.readouterr().out.splitlines()[-1]
+    *_, offer, result = capsys.readouterr().out.splitlines()
+    assert "replay, add --keep" in offer and "won, holding the most" in result
 
 
 def test_a_stall_ends_in_an_error(monkeypatch, capsys):
@@ -109,3 +122,83 @@ def test_the_inbox_seats_five_computer_players_with_turns_together(tmp_path):
         for subject in ("round 1", "round 2"):
             letter = answer_to(url, letter, letter["example"])
             assert letter["kind"] == "your-turn" and subject in letter["subject"]
+
+
+SHORT = ("--auto", "--rules=dealt", "--house-rule=round_limit=1")
+
+
+def exported(folder, capsys):
+    capsys.readouterr()
+    assert main(["--config", str(folder / "pbem.toml"), "game", "export", "demo"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_a_kept_game_can_be_moved_and_exported_and_is_never_overwritten(tmp_path, capsys):
+    folder = tmp_path / "new" / "my game"
+    assert main(["demo", *SHORT, "--keep", str(folder)]) == 0
+    assert f"pbem --config '{folder}/pbem.toml' game export demo" in capsys.readouterr().out
+    assert "Ada" in (folder / "replay.html").read_text()
+    folder = folder.rename(tmp_path / "moved")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert main(["demo", *SHORT, "--keep", str(folder)]) == 1
+    assert "overwrites nothing" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert exported(folder, capsys)["finished_at"]
+
+
+def test_the_inboxs_game_can_be_kept_beside_other_files(tmp_path, capsys):
+    (tmp_path / "notes.txt").write_text("mine")
+    with demo_process(tmp_path, "--keep", ".") as demo:
+        printed_url(demo)
+        demo.terminate()
+        assert (demo.wait(30), demo.stderr.read()) == (0, "")
+        assert "pbem --config pbem.toml game export demo" in demo.stdout.read()
+    assert exported(tmp_path, capsys)["players"][0]["name"] == "Alex"
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["pbem.toml", "pbem.db", "pbem.db-wal", "replay.html"])
+def test_keep_refuses_a_file_and_a_folder_with_one_of_its_names(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
+    for folder in (tmp_path, tmp_path / name):
+        assert main(["demo", "--keep", str(folder)]) == 1
+        assert "Give --keep another folder" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_start_that_fails_leaves_the_folder_free(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["demo", f"--keep={tmp_path}", f"--port={taken.getsockname()[1]}"]) == 1
+    monkeypatch.setattr(auto, "PLAYERS", ("Ada",))
+    assert main(["demo", "--auto", f"--keep={tmp_path}"]) == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_at_a_terminal_it_offers_the_replay(tmp_path):
+    ours, theirs = os.openpty()
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    command, environment = [*PBEM, "demo", *SHORT], bare_environment(TMPDIR=tmp_path)
+    with subprocess.Popen(command, env=environment, **streams) as demo, os.fdopen(ours) as screen:
+        os.close(theirs)
+        try:
+            os.write(ours, b"y\n")
+            url = next(line.split()[-1] for line in screen if "The replay:" in line)
+            assert b"Ada" in ask(url, "/")[1]
+        finally:
+            demo.terminate()
+        assert demo.wait(30) == 0
+
+
+def test_a_terminal_at_which_nobody_answers_does_not_hang(monkeypatch, capsys):
+    monkeypatch.setattr("pbem.cli.demo.SECONDS_TO_ANSWER", 0)
+    monkeypatch.setattr("os.isatty", lambda _: True)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    (silent, unused), before = os.pipe(), os.dup(0)
+    os.dup2(silent, 0)
+    try:
+        assert main(["demo", *SHORT]) == 0
+    finally:
+        os.dup2(before, 0)
+        for descriptor in (silent, unused, before):
+            os.close(descriptor)
+    assert capsys.readouterr().out.endswith("Watch the replay? [Y/n] \n")

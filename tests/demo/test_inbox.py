@@ -1,5 +1,6 @@
 """The inbox's HTTP side. test_page.py has it in a browser."""
 
+import json
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -9,6 +10,8 @@ import pytest
 from pbem.demo.inbox import LARGEST_REPLY, open_inbox
 from pbem.errors import UserError
 from tests.support.demo import answer_to, ask, letters_after
+
+SANDBOX = "sandbox allow-popups allow-popups-to-escape-sandbox"
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +38,7 @@ def url():
 def test_other_hosts_and_origins_can_neither_read_nor_reply(url, headers):
     assert ask(url, "/letters/0/html", **headers)[0] == 403
     assert ask(url, "/letters?after=0", **headers)[0] == 403
+    assert ask(url, "/state", **headers)[0] == 403
     assert ask(url, "/letters/0/reply", b"", **headers)[0] == 403
 
 
@@ -44,8 +48,34 @@ def test_localhost_and_a_link_from_elsewhere_are_welcome(url):
     assert ask(url, "/", Sec_Fetch_Site="cross-site")[0] == 200
 
 
+def headers_of(url, path, **headers):
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
+        connection.request("GET", path, headers=headers)
+        return connection.getresponse().headers
+
+
+@pytest.mark.parametrize("query", ["", "?key=", "?key=" + "0" * 32, "?key=%C3%A9%FF"])
+def test_nobody_is_signed_in_without_the_key(url, query):
+    assert ask(url, f"/board{query}")[0] == 403
+    assert "Set-Cookie" not in headers_of(url, f"/board{query}")
+
+
+@pytest.mark.parametrize("to", ["@example.org/", "//example.org", "/sign-in/spent", "/games/x%0A"])
+def test_the_way_to_the_board_leads_nowhere_else(url, to):
+    key = json.loads(ask(url, "/state")[1])["key"]
+    place = urlsplit(headers_of(url, f"/board?key={key}&to={to}")["Location"])
+    assert (place.hostname, place.path) == ("127.0.0.1", "/games/demo")
+
+
 @pytest.mark.parametrize(
-    "path", ["/letters/99/html", "/letters/-1/html", "/letters?after=x", "/../page.html"]
+    "path",
+    [
+        "/letters/99/html",
+        "/letters/-1/html",
+        "/letters?after=x",
+        "/../page.html",
+        "/letters/0/attachments/map.png",
+    ],
 )
 def test_what_is_not_there_is_not_found(url, path):
     assert ask(url, path)[0] == 404
@@ -65,15 +95,13 @@ def test_a_reply_must_give_its_length(url):
     [
         ("/", "text/html; charset=utf-8", "default-src 'self'"),
         ("/inbox.js", "text/javascript; charset=utf-8", "default-src 'self'"),
-        ("/letters/0/html", "text/html; charset=utf-8", "sandbox"),
-        ("/letters/0/picture", "image/png", "sandbox"),
+        ("/letters/0/html", "text/html; charset=utf-8", SANDBOX),
+        ("/letters/0/picture", "image/png", SANDBOX),
         ("/letters/0/reply", "text/plain; charset=utf-8", "default-src 'self'"),
     ],
 )
 def test_every_answer_has_its_policy_and_is_not_kept(url, path, kind, policy):
-    with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
-        connection.request("GET", path)
-        headers = connection.getresponse().headers
+    headers = headers_of(url, path)
     assert headers["Content-Security-Policy"].startswith(f"{policy};")
     names = ("Content-Type", "X-Content-Type-Options", "Cache-Control")
     assert [headers[name] for name in names] == [kind, "nosniff", "no-store"]
