@@ -123,6 +123,8 @@ class GameFacts:
     """The inviter's own words. It may have several lines."""
     is_public: bool = False
     """Anyone may see its web page."""
+    prepared: bytes = b""
+    """What `pictures.prepare` gave for the map. Without it, the first picture is slow."""
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,18 @@ import hashlib
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pbem import pictures
 from pbem.letters.content import GameFacts, Progress
 from pbem.letters.survey import Front
-from pbem.rules.map import Continent, Map, Territory
+from pbem.pictures.cache import SizedCache
 from pbem.rules.view import View
 
 if TYPE_CHECKING:
     from pbem.pictures.painter import Drawing, Painter
 
-_MAPS_KEPT = 6
+_PAINTERS: "SizedCache[Painter]" = SizedCache(25_000_000)
 _FRONTS_TRIED = 40
 
 
@@ -36,7 +35,9 @@ class Picture:
 
 def draw_board(game: GameFacts, view: View, names: Sequence[str]) -> "Drawing":
     board = game.map
-    painter = _painter(board.name, board.territories, board.continents, game.art)
+    # Kept by the map's content, since games load their own copies of it.
+    key = game.prepared or (board.territories, board.continents, game.art)
+    painter = _PAINTERS.get(key) or pictures.Painter(board, game.art, game.prepared)
     scene = pictures.Scene(
         view.owner,
         view.armies,
@@ -48,7 +49,9 @@ def draw_board(game: GameFacts, view: View, names: Sequence[str]) -> "Drawing":
         teams=view.options.teams,
         capitals=tuple(view.capitals.values()),
     )
-    return painter.drawing(scene)
+    drawing = painter.drawing(scene)
+    _PAINTERS.put(key, painter, painter.memory + len(game.prepared or game.art))
+    return drawing
 
 
 def board_picture(drawing: "Drawing") -> Picture:
@@ -71,14 +74,6 @@ def chart_picture(progress: Progress, view: View, names: Sequence[str]) -> Pictu
         names, progress.armies, progress.territories, view.neutral, unit, view.options.teams
     )
     return _picture("chart", png)
-
-
-@lru_cache(maxsize=_MAPS_KEPT)
-def _painter(
-    name: str, territories: tuple[Territory, ...], continents: tuple[Continent, ...], art: bytes
-) -> "Painter":
-    """A map's painter, kept by the map's content, since games load their own copies of it."""
-    return pictures.Painter(Map(name, territories, continents), art)
 
 
 def _picture(name: str, png: bytes) -> Picture:

@@ -9,19 +9,25 @@ from pbem.pictures.styles import SEAT_STYLES, SeatStyle, seat_style, team_tints
 if TYPE_CHECKING:
     from pbem.pictures.chart import draw_chart
     from pbem.pictures.painter import Painter
+    from pbem.pictures.prepared import prepare
 
 __all__ = [
+    "PREPARED_VERSION",
     "SEAT_STYLES",
     "Outline",
     "Painter",
     "Scene",
     "SeatStyle",
     "draw_chart",
+    "prepare",
     "seat_style",
     "team_tints",
 ]
 
-_LAZY = {"Painter": "painter", "draw_chart": "chart"}
+PREPARED_VERSION = 1
+"""Goes up whenever `prepare` gives another result, so that stored ones are made again."""
+
+_LAZY = {"Painter": "painter", "draw_chart": "chart", "prepare": "prepared"}
 
 if not TYPE_CHECKING:
 

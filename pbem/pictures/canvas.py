@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageChops, ImageColor, ImageDraw
 
+from pbem.pictures.cache import memory_of
 from pbem.pictures.geometry import Box, Size, rounded
 from pbem.pictures.styles import DARK, SEAT_STYLES, seat_style
 
@@ -98,6 +99,10 @@ class Stamp:
     def box(self) -> Box:
         return Box(0, 0, *self.alpha.size).moved(self.corner)
 
+    @property
+    def memory(self) -> int:
+        return memory_of(self.tones, self.alpha, self.body)
+
 
 def outlined(box: Box, draw: Callable[[Sketch, float], None], rim: float, halo: float) -> Stamp:
     """A shape with a dark rim and a white halo. `draw` draws it grown by so many pixels."""
@@ -122,9 +127,6 @@ class Canvas:
     @classmethod
     def blank(cls, size: Size, tone: int = PLAIN) -> "Canvas":
         return cls(Image.new("L", size, SEA * TONES), Image.new("L", size, tone))
-
-    def copy(self) -> "Canvas":
-        return Canvas(self.grounds.copy(), self.tones.copy())
 
     def fill(self, mask: Image.Image, ground: int, corner: complex = 0) -> None:
         self.grounds.paste(ground * TONES, rounded(corner), mask)

@@ -9,6 +9,7 @@ from PIL import Image, ImageStat
 
 from pbem.maps.art import Art
 from pbem.pictures import badges, lettering
+from pbem.pictures.cache import memory_of
 from pbem.pictures.canvas import CONTINENT, PLAIN, Canvas
 from pbem.pictures.geometry import Box, BoxIndex, Size, Stroke, curve, rounded, spiral
 from pbem.pictures.legend import Line
@@ -65,6 +66,14 @@ class Layout:
     @property
     def name_size(self) -> int:
         return name_size(self.scale)
+
+    @property
+    def memory(self) -> int:
+        """About how many bytes its places, lines and regions take."""
+        lines = (*self.routes.values(), *self.shapes.values(), self.frontiers)
+        points = sum(200 + 40 * len(stroke) for strokes in lines for stroke in strokes)
+        masks = memory_of(*(region.mask for region in self.regions.values()))
+        return 2000 * len(self.anchors) + points + masks
 
     def badge_box(self, name: str) -> Box:
         return Box.around(self.anchors[name], badges.WIDTH * self.scale, badges.HEIGHT * self.scale)

@@ -3,26 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from PIL import Image
 
-from pbem.maps.art import Art
-from pbem.pictures import (
-    arrows,
-    artwork,
-    badges,
-    closeup,
-    diagram,
-    key,
-    legend,
-    lettering,
-    marks,
-    outlines,
-)
+from pbem.pictures import arrows, badges, closeup, key, legend, lettering, marks
+from pbem.pictures.cache import SizedCache, memory_of
 from pbem.pictures.canvas import STRONG, TINT, WHITE, Canvas, Stamp, palette
 from pbem.pictures.geometry import Box, Stroke, resampled, rounded
 from pbem.pictures.layout import Layout, Region
 from pbem.pictures.png import png
+from pbem.pictures.prepared import empty_board
 from pbem.pictures.scene import Outline, Scene
 from pbem.pictures.styles import SEAT_STYLES, team_tints
 from pbem.rules.map import Map
@@ -30,6 +21,8 @@ from pbem.rules.map import Map
 _EFFORT = 5
 _BUDGET = 60_000
 """Bytes. A board so busy that it is a little larger is packed again with harder edges."""
+_PARTS_KEPT = 6_000_000
+_FEET: SizedCache[Canvas] = SizedCache(3_000_000)
 _SEATS = len(SEAT_STYLES)
 _BENDS = (9, 18, -9, 28, -18, 40, -28, -40)
 _CROWN_STEPS = (-30j, 33 - 15j, -33 - 15j, 38, -38)
@@ -52,21 +45,22 @@ class Drawing:
 
 
 class Painter:
-    """Prepares a map once. Any number of threads may then draw with it."""
+    """Draws positions on one map. Any number of threads may draw with it."""
 
-    def __init__(self, map: Map, art: bytes) -> None:
-        self.layout, board = prepare(map, Art.from_bytes(art))
+    def __init__(self, map: Map, art: bytes, prepared: bytes = b"") -> None:
+        """With what `prepare` gave for this map, it is ready at once."""
+        self.layout, self._board = empty_board(map, art, prepared)
         layout = self.plan = self.layout  # `plan` is its name in the first release
-        for text, centre in layout.labels.values():
-            board.stamp(lettering.label(text, layout.name_size, layout.halo), centre)
         self.size = (layout.size[0], layout.size[1] + legend.height(layout.size[0]))
         self._halo = 0 if layout.artwork is None else 1.3  # artwork may be as dark as a badge
-        self._board = board
-        self._page = lru_cache(maxsize=8)(self._make_page)
-        self._land = lru_cache(maxsize=None)(self._make_land)
-        self._arrow = lru_cache(maxsize=512)(self._make_arrow)
-        self._name_over_arrow = lru_cache(maxsize=None)(self._make_name_over_arrow)
-        self._palette = lru_cache(maxsize=None)(self._make_palette)
+        self._parts: SizedCache[Any] = SizedCache(_PARTS_KEPT)
+        images = [self._board.grounds, self._board.tones, layout.artwork]
+        self._memory = layout.memory + memory_of(*images)
+
+    @property
+    def memory(self) -> int:
+        """About how many bytes it holds. That grows, up to a limit, as it draws new arrows."""
+        return self._memory + self._parts.size
 
     def draw(self, scene: Scene) -> bytes:
         """The position as an opaque PNG."""
@@ -74,8 +68,8 @@ class Painter:
 
     def drawing(self, scene: Scene) -> Drawing:
         layout = self.layout
-        page = self._page(len(scene.players), bool(scene.hidden), bool(scene.capitals))
-        canvas, tints = page.copy(), dict(enumerate(team_tints(scene.teams)))
+        canvas = self._page(len(scene.players), bool(scene.hidden), bool(scene.capitals))
+        tints = dict(enumerate(team_tints(scene.teams)))
         owners = {
             name: seat % _SEATS
             for name in layout.anchors
@@ -106,8 +100,10 @@ class Painter:
 
     def outline(self) -> Outline:
         """The empty board, for a page that draws the armies itself."""
+        from pbem.pictures.artwork import traced  # Letters need none of that module.
+
         layout = self.layout
-        shapes = layout.shapes or {name: artwork.traced(r) for name, r in layout.regions.items()}
+        shapes = layout.shapes or {name: traced(r) for name, r in layout.regions.items()}
         return Outline(
             size=layout.size,
             background=png(self._picture(self._board, None), 9),
@@ -116,21 +112,21 @@ class Painter:
             badge=(round(badges.WIDTH * layout.scale), round(badges.HEIGHT * layout.scale)),
         )
 
-    def _make_page(self, players: int, fog: bool, capitals: bool) -> Canvas:
+    def _page(self, players: int, fog: bool, capitals: bool) -> Canvas:
         """The empty board, over a legend with room for so many players."""
         width, top = self.layout.size
-        end = top + legend.height(width, players)
-        page = Canvas.blank((width, end + key.height(width) * (fog or capitals)))
+        foot = _foot(width, self.layout.lines, legend.more_rows(players), fog, capitals)
+        page = Canvas.blank((width, top + foot.tones.height))
         page.paste(self._board, 0)
-        page.paste(legend.blank_legend(width, self.layout.lines, players), 1j * top)
-        if fog or capitals:
-            page.paste(key.key_row(width, fog, capitals), 1j * end)
+        page.paste(foot, 1j * top)
         return page
 
-    def _make_land(self, name: str) -> Region:
+    def _land(self, name: str) -> Region:
         layout = self.layout
-        box = layout.badge_box(name).joined(layout.label_box(name))
-        return layout.regions.get(name) or marks.pad(box.grown(3))
+        if not (land := layout.regions.get(name) or self._parts.get(("land", name))):
+            land = marks.pad(layout.badge_box(name).joined(layout.label_box(name)).grown(3))
+            self._parts.put(("land", name), land, memory_of(land.mask))
+        return land
 
     def _draw_fog(self, canvas: Canvas, scene: Scene) -> None:
         hidden = {name: at for name, at in self.layout.anchors.items() if name in scene.hidden}
@@ -167,14 +163,18 @@ class Painter:
         }
         crossed: dict[str, None] = {}
         for (source, target), (seat, conquered) in latest.items():
-            stamps, names = self._arrow(source, target, conquered, (target, source) in latest)
+            way = source, target, conquered, (target, source) in latest
+            if not (arrow := self._parts.get(way)):
+                arrow = self._arrow(*way)
+                self._parts.put(way, arrow, sum(stamp.memory for stamp in arrow[0]))
+            stamps, names = arrow
             for stamp in stamps:
                 canvas.stamp(stamp, ground=STRONG + seat % _SEATS)
             crossed |= dict.fromkeys(names)
         for name in crossed:
             canvas.stamp(self._name_over_arrow(name), self.layout.labels[name][1])
 
-    def _make_arrow(
+    def _arrow(
         self, source: str, target: str, conquered: bool, both_ways: bool
     ) -> tuple[list[Stamp], list[str]]:
         """The arrow's stamps, and the names that it crosses."""
@@ -202,28 +202,41 @@ class Painter:
                 crossed += layout.label_index.overlapping(Box.around(point, 12, 12))
         return stamps, list(dict.fromkeys(crossed))
 
-    def _make_name_over_arrow(self, name: str) -> Stamp:
-        return lettering.label(self.layout.labels[name][0], self.layout.name_size, WHITE)
-
-    def _make_palette(self, neutral: int | None) -> bytes:
-        colours = marks.with_their_colours(self.layout.colours)
-        return palette(colours, neutral, clear=self.layout.artwork is not None)
+    def _name_over_arrow(self, name: str) -> Stamp:
+        if not (stamp := self._parts.get(("name", name))):
+            stamp = lettering.label(self.layout.labels[name][0], self.layout.name_size, WHITE)
+            self._parts.put(("name", name), stamp, stamp.memory)
+        return stamp
 
     def _picture(self, canvas: Canvas, neutral: int | None) -> Image.Image:
+        colours = _palette(tuple(self.layout.colours), neutral, self.layout.artwork is not None)
         if self.layout.artwork is None:
-            return canvas.picture(self._palette(neutral))
-        overlay = canvas.picture(self._palette(neutral), "RGBA").convert("RGBA")
+            return canvas.picture(colours)
+        overlay = canvas.picture(colours, "RGBA").convert("RGBA")
         picture = Image.new("RGB", overlay.size, "white")
         picture.paste(self.layout.artwork)
         picture.paste(overlay, mask=overlay)
         return picture.quantize(256, Image.Quantize.FASTOCTREE)
 
 
-def prepare(board: Map, art: Art) -> tuple[Layout, Canvas]:
-    """The empty board: from the map's outlines, else on its picture, else as a diagram."""
-    if any(place.outline for place in art.territories.values()):
-        return outlines.prepare(board, art)
-    return (artwork.prepare(board, art) if art.picture else None) or diagram.prepare(board, art)
+@lru_cache(maxsize=64)
+def _palette(continents: tuple[str, ...], neutral: int | None, clear: bool) -> bytes:
+    return palette(marks.with_their_colours(continents), neutral, clear)
+
+
+def _foot(
+    width: int, lines: tuple[legend.Line, ...], more_rows: int, fog: bool, capitals: bool
+) -> Canvas:
+    """All that stands under the board, but for the players. Maps of one width share it."""
+    kind = width, lines, more_rows, fog, capitals
+    if foot := _FEET.get(kind):
+        return foot
+    rows = legend.blank_legend(width, lines, len(SEAT_STYLES) * more_rows)
+    foot = Canvas.blank((width, rows.tones.height + key.height(width) * (fog or capitals)))
+    foot.paste(rows, 0)
+    if fog or capitals:
+        foot.paste(key.key_row(width, fog, capitals), 1j * rows.tones.height)
+    return _FEET.put(kind, foot, memory_of(foot.grounds, foot.tones))
 
 
 def _path_data(ring: Stroke) -> str:

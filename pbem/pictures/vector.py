@@ -12,7 +12,7 @@ from pbem.pictures import outlines
 from pbem.pictures.canvas import CONTINENT
 from pbem.pictures.geometry import Box, Stroke, direction, resampled
 from pbem.pictures.layout import Layout, border_pairs, colour_continents
-from pbem.pictures.painter import prepare
+from pbem.pictures.prepared import empty_board
 from pbem.pictures.tracing import simplified, traced_outlines
 from pbem.rules.map import Map
 
@@ -39,9 +39,9 @@ class VectorMap:
     """A JPEG of the map's artwork, if the map has nothing else to take shapes from."""
 
 
-def vector_map(board: Map, stored: bytes) -> VectorMap:
+def vector_map(board: Map, stored: bytes, prepared: bytes = b"") -> VectorMap:
     art = Art.from_bytes(stored)
-    layout, _ = prepare(board, art)
+    layout, _ = empty_board(board, stored, prepared)
     if layout.artwork and art.regions and (traced := _with_outlines(board, art, layout)):
         layout, _ = outlines.prepare(board, traced)
     picture = io.BytesIO()
