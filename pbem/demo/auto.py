@@ -10,6 +10,7 @@ from pbem.demo.local_game import TEAMS, local_game, person, seated
 from pbem.demo.mail_player import MailPlayers
 from pbem.demo.report import Report, view_from
 from pbem.errors import UserError
+from pbem.letters.filters import count
 from pbem.service.games.creation import make_terms
 
 PLAYERS = ("Ada", "Bob", "Cy", "Dee", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jo", "Kit", "Lev")
@@ -88,4 +89,4 @@ def _result(report: Report) -> str:
     winners = " and ".join(report["winners"])
     if how := _WAYS_TO_WIN.get(report["ending"]):
         return f"{winners} won, {how} in round {report['round']}."
-    return f"{winners} won, holding the most after {report['round']} rounds."
+    return f"{winners} won, holding the most after {count(report['round'], 'round')}."

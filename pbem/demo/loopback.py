@@ -44,7 +44,7 @@ def served(app: web.Application, port: int) -> Iterator[str]:
 @contextmanager
 def open_replay(page: bytes, port: int) -> Iterator[str]:
     async def replay(_: web.Request) -> web.Response:
-        # Its script and style are inside it.
+        # The page carries the rest of its policy itself.
         policy = {"Content-Security-Policy": "connect-src 'none'; frame-ancestors 'none'"}
         return web.Response(body=page, content_type="text/html", charset="utf-8", headers=policy)
 

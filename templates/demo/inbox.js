@@ -159,7 +159,11 @@ function openTheAnswer() {
   const answer = awaited && letters.find((letter) => letter.in_reply_to === awaited.messageId);
   if (!answer) return;
   // Refused orders stay in the box, to be put right.
-  if (answer.kind !== "rejected" && orders.value === awaited.box) orders.value = "";
+  if (answer.kind !== "rejected" && orders.value === awaited.box) {
+    orders.value = "";
+    // Or Undo would seem to take back the move.
+    kept.replaced = "";
+  }
   kept.awaited = null;
   open(answer, "answered");
 }

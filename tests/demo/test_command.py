@@ -69,7 +69,7 @@ def test_the_round_limit_ends_a_game_that_drags(monkeypatch, capsys):
     monkeypatch.setattr(auto, "ROUND_LIMIT", 1)
     assert main(["demo", "--auto"]) == 0
     *_, offer, result = capsys.readouterr().out.splitlines()
-    assert "replay, add --keep" in offer and "won, holding the most" in result
+    assert "replay, add --keep" in offer and result.endswith("the most after 1 round.")
 
 
 def test_a_stall_ends_in_an_error(monkeypatch, capsys):

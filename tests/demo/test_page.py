@@ -154,15 +154,16 @@ def test_a_reload_keeps_the_draft_and_what_was_read_and_the_example_can_be_undon
 
 
 def test_yes_takes_an_offer_in_place_of_refused_text_and_unsubscribing_is_told(inbox):
-    press(inbox, "Use the example")
     box = inbox.get_by_label("Your reply")
+    box.fill("half a thought")
+    press(inbox, "Use the example")
     send(inbox, box.input_value().replace("place", "plaec", 1))
     expect_status(inbox, "press “Yes”")
     inbox.get_by_role("button", name="Send").dispatch_event("click", {"detail": 2})
     press(inbox, "Yes")
     expect(inbox.locator("#subject")).to_contain_text("round 1")
     expect(box).to_be_empty()
-    expect(inbox.locator("#yes")).to_be_hidden()
+    expect(inbox.locator("#yes:visible, #undo:visible")).to_have_count(0)
     expect_letters(inbox, 3)
 
     send(inbox, "unsubscribe")
