@@ -8,6 +8,9 @@ from pbem.rules.map import Map
 from pbem.rules.orders import BoardOrder, Claim, End, Place
 from pbem.rules.state import Stage, State
 
+_MOST_PLACINGS = 2000
+"""More armies than this are placed several at a time."""
+
 
 def safe_orders(state: State, seat: int) -> list[BoardOrder]:
     """All that the seat has left to do, without risk: place to defend, and attack nothing."""
@@ -54,8 +57,9 @@ def best_defence(
     queue = [(-danger / armies[name], name) for name, danger in threat.items()]
     heapq.heapify(queue)
     placed: Counter[str] = Counter()
-    for _ in range(count if queue else 0):
+    at_a_time = count // _MOST_PLACINGS + 1
+    for left in range(count if queue else 0, 0, -at_a_time):
         name = queue[0][1]
-        placed[name] += 1
+        placed[name] += min(at_a_time, left)
         heapq.heapreplace(queue, (-threat[name] / (armies[name] + placed[name]), name))
     return dict(placed)

@@ -7,7 +7,7 @@ from pbem.rules import variant
 from pbem.rules.events import Advanced, Conquered, Eliminated, Rolled
 from pbem.rules.options import Options
 from pbem.rules.orders import Advance, Attack
-from pbem.rules.play import Illegal, Play
+from pbem.rules.play import Illegal, OutOfRolls, Play
 from pbem.rules.state import EVERYWHERE, State
 from pbem.rules.turn import (
     Forces,
@@ -133,7 +133,7 @@ def next_dice(state: State, order: Attack, source: str, target: str) -> tuple[in
 
 
 def fight(play: Play, seat: int, order: Attack, source: str, target: str) -> bool:
-    """Roll against one territory as far as the order goes. True if it fell."""
+    """Roll against one territory as far as the order goes. True if it fell. Raises OutOfRolls."""
     state, defender = play.state, play.state.owner[target]
     assert defender is not None
     rolls = dice = 0
@@ -141,6 +141,10 @@ def fight(play: Play, seat: int, order: Attack, source: str, target: str) -> boo
         dice, against = next_dice(state, order, source, target)
         if not dice or rolls == order.rolls:
             return False
+        if not play.rolls_left:
+            raise OutOfRolls
+        play.rolls_left -= 1
+        play.rolls_made += 1
         n = state.sides[seat].rolls
         faces = play.chance.roll(seat, n, play.salt, dice + against)
         play.add(Rolled, seat, defender, source, target, faces[:dice], faces[dice:], n, play.salt)

@@ -12,11 +12,12 @@ NONCE_BYTES = 16
 EMPTY_HEAD = bytes(32)
 _MARK = b"pbem"
 """Tells a nonce from the random ones of the first release, so that seals cannot be stripped."""
+_ENCODER = json.JSONEncoder(separators=(",", ":"), sort_keys=True)
 
 
 def stored_bytes(value: Any) -> bytes:
     """A value as JSON with one spelling, so that a record verifies after any tool re-saves it."""
-    return json.dumps(value, separators=(",", ":"), sort_keys=True).encode()
+    return _ENCODER.encode(value).encode()
 
 
 def nonce_of(salt: bytes, at: str, seals: Mapping[str, str]) -> bytes:

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 
@@ -35,6 +36,11 @@ def pick(game_key: bytes, label: str, size: int) -> int:
 
 def losses(attack: Sequence[int], defence: Sequence[int]) -> tuple[int, int]:
     """The armies that the attacker and the defender lose."""
+    return _losses(tuple(attack), tuple(defence))
+
+
+@lru_cache(maxsize=11_000)  # every throw of up to three dice against two
+def _losses(attack: tuple[int, ...], defence: tuple[int, ...]) -> tuple[int, int]:
     pairs = list(zip(sorted(attack, reverse=True), sorted(defence, reverse=True), strict=False))
     defender = sum(high > low for high, low in pairs)
     return len(pairs) - defender, defender

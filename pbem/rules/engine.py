@@ -24,6 +24,11 @@ class Outcome:
     def ran(self) -> bool:
         return not self.review.problems
 
+    @property
+    def roll_limit(self) -> Result | None:
+        """The result of the attack that reached the limit on rolls, if one did."""
+        return next((r for r in self.results if r.reason and r.reason.code == "roll-limit"), None)
+
 
 def submit(
     play: Play, seat: int, orders: Sequence[BoardOrder], because: Event | None = None

@@ -45,8 +45,9 @@ class Fog(Visibility):
         event.apply(state)
         if not (names and sight.is_foggy(state)):
             return event
-        seen = {name: sorted(before[name] | sight.watchers(state, name)) for name in names}
-        return replace(event, sight=seen)
+        if not isinstance(event, events.Rolled):  # a roll changes no owner
+            before = {name: before[name] | sight.watchers(state, name) for name in names}
+        return replace(event, sight={name: sorted(before[name]) for name in names})
 
     def events(self, state: State, reader: int | None, events: Sequence[Event]) -> list[Event]:
         allowed = super().events(state, reader, events)

@@ -6,10 +6,10 @@ from enum import StrEnum, auto
 
 from pbem.messages import Message
 from pbem.rules import battle, turn
-from pbem.rules.odds import TooLarge, attack_odds
+from pbem.rules.odds import MOST_ARMIES, attack_odds
 from pbem.rules.options import Options
 from pbem.rules.orders import Advance, Attack, BoardOrder, Claim, End, Fortify, Place, Trade
-from pbem.rules.play import Illegal, Play
+from pbem.rules.play import Illegal, OutOfRolls, Play
 from pbem.rules.state import Stage, State
 
 Reinforcing = Trade | Place
@@ -43,7 +43,7 @@ def run_moves(play: Play, seat: int, orders: Sequence[BoardOrder]) -> tuple[list
         if index not in run.results:
             run.results[index] = run.one(order, index)
     fortified = any(isinstance(order, Fortify) for order in orders) and not run.fortify_failed
-    ends_turn = not play.state.over and (run.ended or fortified)
+    ends_turn = not (play.state.over or run.out_of_rolls) and (run.ended or fortified)
     return [run.results[index] for index in range(len(orders))], ends_turn
 
 
@@ -108,21 +108,28 @@ class _Run:
     def __init__(self, play: Play, seat: int, orders: Sequence[BoardOrder]) -> None:
         self.play, self.state, self.seat, self.orders = play, play.state, seat, orders
         self.results: dict[int, Result] = {}
-        self.ended = self.fortify_failed = self.attack_failed = False
+        self.ended = self.fortify_failed = self.attack_failed = self.out_of_rolls = False
 
     def one(self, order: BoardOrder, index: int) -> Result:
         if self.ended or self.state.over:
             return Result() if isinstance(order, End) else _skipped("turn-over")
+        if self.out_of_rolls:
+            return _skipped("after-roll-limit")
         if is_harmless(self.state, self.seat, order):
             return _skipped("traded-already")
         if isinstance(order, End) and self.fortify_failed:
             return _skipped("fortify-failed")
         if isinstance(order, Advance) and self.attack_failed:
             return _skipped("no-conquest")
+        rolls_before = self.play.rolls_made
         try:
             if isinstance(order, Attack):
                 return self._attack(order, index)
             self._apply(order)
+        except OutOfRolls as limit:
+            self.out_of_rolls = True
+            began = self.play.rolls_made > rolls_before
+            return Result(Fate.REDUCED if began else Fate.SKIPPED, limit.message)
         except Illegal as illegal:
             if fewer := reduced(illegal):
                 self._apply(fewer)
@@ -140,7 +147,7 @@ class _Run:
 
         def guard(source: str, target: str) -> bool:
             nonlocal result
-            if why := held_back(state, order, source, target):
+            if why := held_back(self.play, order, source, target):
                 result = Result(Fate.SKIPPED if target == order.targets[0] else Fate.RAN, why)
             return why is None
 
@@ -169,14 +176,18 @@ class _Run:
                 self.results[index] = self.one(order, index)
 
 
-def held_back(state: State, order: Attack, source: str, target: str) -> Message | None:
-    """Why the order's guard drops this step, if it does."""
+def held_back(play: Play, order: Attack, source: str, target: str) -> Message | None:
+    """Why the order's guard drops this step, if it does. Raises OutOfRolls."""
     if order.chance is None:
         return None
-    try:
-        (chance,) = attack_odds(state.options, order, state.armies[source], [state.armies[target]])
-    except TooLarge:
+    attackers, defenders = play.state.armies[source], play.state.armies[target]
+    if max(attackers, defenders) > MOST_ARMIES:
         return Message("guard-too-large", {"target": target})
+    # Working out the chance costs more than the battle, so it counts as a roll for each defender.
+    play.rolls_left = max(0, play.rolls_left - defenders)
+    if not play.rolls_left:
+        raise OutOfRolls
+    (chance,) = attack_odds(play.state.options, order, attackers, [defenders])
     # Rounded down, so that a chance under the guard is never shown as equal to it.
     facts = {"target": target, "per_mille": int(1000 * chance), "needs": order.chance}
     return Message("below-guard", facts) if 100 * chance < order.chance else None

@@ -11,6 +11,8 @@ from pbem.rules.orders import BoardOrder
 from pbem.rules.state import Ending, Stage, State
 
 Fields = ParamSpec("Fields")
+MOST_ROLLS = 5_000
+"""For a mail, for a turn that needs none, and for each plan in a round."""
 
 
 class Illegal(Refused):
@@ -24,12 +26,22 @@ class Illegal(Refused):
         self.code, self.fix, self.facts = code, fix, facts
 
 
+class OutOfRolls(Illegal):
+    """An attack would go on, but the limit on rolls has been reached."""
+
+    def __init__(self) -> None:
+        super().__init__("roll-limit", most=MOST_ROLLS)
+
+
 class Play:
     def __init__(self, state: State, chance: Chance, salt: str = "") -> None:
         self.state = state.copy()
         self.chance = chance
         self.salt = salt
         self.events: list[Event] = []
+        self.rolls_made = 0
+        self.rolls_left = MOST_ROLLS
+        """Each turn that begins, and each plan of a round, has its own."""
         self._visibility = variant.of(state.options).visibility
 
     def add(

@@ -8,7 +8,7 @@ from itertools import count, takewhile
 from pbem.messages import Message
 from pbem.rules import battle, events, moves, turn
 from pbem.rules.orders import Advance, Attack, BoardOrder, Fortify, Place, Trade, order_to_json
-from pbem.rules.play import Illegal, Play
+from pbem.rules.play import MOST_ROLLS, Illegal, OutOfRolls, Play
 
 
 def play_round(play: Play) -> None:
@@ -40,7 +40,9 @@ def order_of_pass(plans: Sequence["_Plan"], number: int) -> Sequence["_Plan"]:
 def _attack_in_passes(play: Play, plans: Sequence["_Plan"]) -> None:
     for number in count(1):
         for plan in order_of_pass(plans, number):
+            play.rolls_left = plan.rolls_left
             plan.make_next_step(number)
+            plan.rolls_left = play.rolls_left
             if play.state.over:
                 return
         if not any(plan.steps for plan in plans):
@@ -56,6 +58,7 @@ class _Plan:
         self.steps = deque(self._steps())
         """Those still to come, as the order's index, the source and the target."""
         self.conquered = False
+        self.rolls_left = MOST_ROLLS
 
     def _steps(self) -> Iterator[tuple[int, str, str]]:
         for index, order in enumerate(self.orders):
@@ -86,7 +89,11 @@ class _Plan:
                 continue
             self.play.add(events.StepBegan, self.seat, source, target, pass_number)
             self.play.salt = self.state.sides[self.seat].plan["salt"]
-            won = battle.fight(self.play, self.seat, order, source, target)
+            try:
+                won = battle.fight(self.play, self.seat, order, source, target)
+            except OutOfRolls as limit:
+                self._note(events.Dropped, index, limit.message, [source, target])
+                won = False
             self.conquered |= won
             if not won:
                 self._end_chain(index, target)
@@ -106,9 +113,11 @@ class _Plan:
                 raise Illegal(
                     "until-forbids", territory=source, most=own[source], until=order.until
                 )
+            if not self.play.rolls_left:
+                raise OutOfRolls
+            return moves.held_back(self.play, order, source, target)
         except Illegal as illegal:
             return illegal.message
-        return moves.held_back(state, order, source, target)
 
     def _end_chain(self, index: int, unwon: str) -> None:
         """Drop what depended on a conquest that was not made."""

@@ -8,7 +8,7 @@ from pbem.rules import cards, events, variant
 from pbem.rules.map import Map
 from pbem.rules.options import Options
 from pbem.rules.orders import Advance, Fortify, Place, Trade
-from pbem.rules.play import Illegal, Play
+from pbem.rules.play import MOST_ROLLS, Illegal, Play
 from pbem.rules.state import State
 
 LEAST_INCOME = 3
@@ -45,6 +45,7 @@ def begin_turn(play: Play, seat: int, round_number: int) -> None:
     state = play.state
     income = income_of(state.map, state.options, state.owner, seat)
     play.append(events.TurnBegan(state.turn + 1, seat, round_number, *income))
+    play.rolls_left = MOST_ROLLS
     trade_full_hand(play, seat)
 
 

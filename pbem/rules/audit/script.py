@@ -16,6 +16,7 @@ Moves = Iterator[Event]
 
 _SCRIPTED = ("trade", "place", "step", "roll", "conquer", "advance", "fortify", "drop", "reduce")
 _AFTERWARDS = ("reshuffle", "draw", "round-end")
+_ROLLS_IN_A_PLAN = 5000
 _ROUNDING = 1e-4
 """A chance within this many percentage points of a guard may count as on either side of it."""
 
@@ -28,6 +29,8 @@ class Script:
         self._plans: dict[int, list[Order]] = {
             seat: board.sides[seat].plan.get("orders", []) for seat in board.initiative
         }
+        self._rolls: Counter[int] = Counter()
+        """By seat. A guard counts as a roll for each defender."""
         self._event: Event = {}
         self._moves = self._round()
 
@@ -120,7 +123,7 @@ class Script:
                     break
                 route = {"seat": seat, "from": source, "to": target}
                 yield route | {"type": "step", "pass": next(passes)}
-                if not (yield from self._battle(route, order, last_step=not arrows)):
+                if not (yield from self._battle(route, index, order, last_step=not arrows)):
                     yield from self._broken_chain(seat, index, arrows)
                     arrows = []
                 elif not arrows:
@@ -138,26 +141,41 @@ class Script:
             return "too-weak"
         if not self._dice(order, source, target):
             return "until-forbids"
+        if self._is_out_of_rolls(seat):
+            return "roll-limit"
         if "chance" not in order:
             return None
         if max(ours, theirs) > LARGEST_WITH_ODDS:
             return "guard-too-large"
+        self._rolls[seat] += theirs
+        if self._is_out_of_rolls(seat):
+            return "roll-limit"
         margin = 100 * chance_of(self.options, order, ours, theirs) - order["chance"]
         held_back = margin < 0 if abs(margin) > _ROUNDING else self._event["type"] == "drop"
         return "below-guard" if held_back else None
+
+    def _is_out_of_rolls(self, seat: int) -> bool:
+        return self._rolls[seat] >= _ROLLS_IN_A_PLAN
 
     def _dice(self, order: Order, source: str, target: str) -> int:
         armies = self.board.armies
         against = self.rules.defence_dice(self.board, target)
         return dice_for(self.options, order, armies[source], armies[target], against)
 
-    def _battle(self, route: Event, order: Order, last_step: bool) -> Generator[Event, None, bool]:
+    def _battle(
+        self, route: Event, index: int, order: Order, last_step: bool
+    ) -> Generator[Event, None, bool]:
         armies, source, target = self.board.armies, route["from"], route["to"]
-        salt, rolls, dice = self.board.sides[route["seat"]].plan["salt"], 0, 0
+        seat = route["seat"]
+        salt, rolls, dice = self.board.sides[seat].plan["salt"], 0, 0
         while armies[target]:
             dice = self._dice(order, source, target)
             if not dice or rolls == order.get("rolls"):
                 return False
+            if self._is_out_of_rolls(seat):
+                yield self._setback("drop", seat, index, [source, target]) | {"code": "roll-limit"}
+                return False
+            self._rolls[seat] += 1
             rolled = self._event.get("attack")
             require(not rolled or len(rolled) == dice, f"the plan calls for a roll of {dice} here")
             yield route | {"type": "roll", "salt": salt}

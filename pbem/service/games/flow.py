@@ -7,6 +7,7 @@ from pbem.rules.dice import salt_of
 from pbem.rules.events import QueueRan, StoodIn
 from pbem.rules.moves import Fate
 from pbem.rules.orders import BoardOrder
+from pbem.rules.play import MOST_ROLLS
 from pbem.rules.state import Ending, Stage
 from pbem.service.core.work import LoadedGame, number_of
 from pbem.service.deadlines import timing
@@ -17,14 +18,20 @@ from pbem.store.tables import Seat
 
 ROUNDS_UNATTENDED = 100
 """How long computer players may play on for an eliminated ally. Two could face off for ever."""
+ROLLS_UNATTENDED = 5 * MOST_ROLLS
+"""Likewise, for armies so large that those rounds would keep the server busy."""
 
 
 def play_automatic_turns(game: LoadedGame) -> None:
     """Move for every seat that needs no mail, until the game waits for a person or is over."""
     row, last_round = game.row, game.state.round + ROUNDS_UNATTENDED
     while row.playing and not game.state.over:
-        if not (game.humans or (game.state.round <= last_round and _allies_play_on(game))):
+        has_time = game.state.round <= last_round and game.play.rolls_made < ROLLS_UNATTENDED
+        if not (game.humans or (has_time and _allies_play_on(game))):
             _put_to_rest(game)
+        elif _lets_others_go_first(game):
+            row.nudged = True  # the sweep plays on, in a transaction of its own
+            break
         elif not any(_move_for(game, seat) for seat in game.movers):
             break
     if game.state.over and not row.finished:
@@ -32,6 +39,13 @@ def play_automatic_turns(game: LoadedGame) -> None:
         row.paused_by = row.paused_at = row.held_until = game.timer = None
         for seat in game.seats:
             seat.queued = seat.vote = seat.digest_at = None
+
+
+def _lets_others_go_first(game: LoadedGame) -> bool:
+    """Whether a computer player's turn is next, after as many rolls as one mail may make."""
+    if game.play.rolls_made < MOST_ROLLS or game.planning or not game.humans:
+        return False
+    return all(seat.role == Role.BOT for seat in game.movers)
 
 
 def _move_for(game: LoadedGame, seat: Seat) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from pbem.bots.driver import play_through
+from pbem.bots.driver import play_within_limit
 from pbem.bots.planning import complete_plan
 from pbem.letters.content import AnswerLine
 from pbem.log import without_tokens
@@ -17,6 +17,7 @@ from pbem.rules import turn_order
 from pbem.rules.event import Event
 from pbem.rules.moves import Fate, Result
 from pbem.rules.orders import Attack, BoardOrder, End, Fortify
+from pbem.rules.play import MOST_ROLLS
 from pbem.rules.review import Review, review
 from pbem.rules.state import Stage, State
 from pbem.rules.view import view_of
@@ -145,8 +146,15 @@ class Account:
         for index, result in zip(self._line_of, outcome.results, strict=False):
             if result.reason:
                 self.results.setdefault(index, result)
-        if self.auto and outcome.ran and moment == (game.state.turn, game.state.stage):
-            play_through(game.state, number_of(seat), partial(submit, game, seat, salt=salt))
+        limit = outcome.roll_limit
+        if self.auto and limit:
+            self.results[self._auto_line] = Result(Fate.SKIPPED, Message("after-roll-limit"))
+        elif self.auto and outcome.ran and moment == (game.state.turn, game.state.stage):
+            submit_batch = partial(submit, game, seat, salt=salt)
+            if limit := play_within_limit(game.state, number_of(seat), submit_batch):
+                self.results[self._auto_line] = replace(limit, outcome=Fate.REDUCED)
+        if limit:
+            game.drafts.to(seat).tell("out-of-rolls", most=MOST_ROLLS)
 
     def set_fate(self, order: Order, fate: Fate) -> None:
         self.results |= {
