@@ -5,8 +5,9 @@ from functools import partial
 
 from aiohttp import web
 
+from pbem.board import board_html, story_html
 from pbem.record import Record
-from pbem.replay import replay_page
+from pbem.replay import replay_of
 from pbem.service.core.work import LoadedGame, UnitOfWork, read_only
 from pbem.service.games.reports import view_json
 from pbem.service.pages import games
@@ -16,9 +17,10 @@ from pbem.service.records.exporting import record_of
 from pbem.store.tables import Person, Seat
 from pbem.web.pages import without_addresses
 from pbem.web.site import Refusal, Visit
+from pbem.web.turn import battles_with, moment_of, turn_json
 
 routes = web.RouteTableDef()
-_PARTS = ("now", "own", "players", "rules")
+_PARTS = ("now", "plan_in", "own", "players", "rules")
 
 
 def find(visit: Visit, work: UnitOfWork) -> tuple[LoadedGame, Seat | None, Person | None]:
@@ -43,6 +45,8 @@ def game_page(visit: Visit, sent_id: str, unsent: str | None = None) -> web.Resp
         page = games.game_page(game, seat)
         sent = sent_with(work, person, sent_id) if person and seat and sent_id else None
     content, parts = page.content, _PARTS if page.content.view else ("rules",)
+    view, facts = content.view, content.game
+    assert facts
     return visit.render(
         "game",
         409 if unsent else 200,
@@ -51,6 +55,11 @@ def game_page(visit: Visit, sent_id: str, unsent: str | None = None) -> web.Resp
         token=visit.seal(page.form) if person else None,
         page=page,
         parts=dict(zip(parts, visit.server.writer.for_page(content, *parts), strict=True)),
+        board=board_html(facts.map, page.art, view, facts.names),
+        story=story_html(page.before, content.story, view, facts.names) if view else "",
+        turn=turn_json(page),
+        moment=moment_of(page),
+        battles=battles_with(sent.salt, view.seat, content.story) if sent and view else [],
         salt=visit.server.new_salt(),
         sent=sent,
         unsent=unsent,
@@ -75,14 +84,18 @@ async def view(request: web.Request) -> web.Response:
 async def replay(request: web.Request) -> web.Response:
     visit = Visit(request)
 
-    def page() -> bytes:
+    def page() -> web.Response:
         with read_only(visit.server) as work:
             game, _, _ = find(visit, work)
             if not (game.row.finished and game.state.started):
                 raise Refusal(404, "no-replay")
             record, art = record_of(game, public=True), game.art
         assert isinstance(record, Record)
-        html = replay_page(record, art, visit.server.settings.templates)
-        return without_addresses(html.decode()).encode()
+        made = replay_of(record, art, visit.server.settings.templates)
+        return web.Response(
+            text=without_addresses(made.page.decode()),
+            content_type="text/html",
+            headers={"Content-Security-Policy": f"{made.policy}; frame-ancestors 'none'"},
+        )
 
-    return web.Response(body=await visit.run(page), content_type="text/html")
+    return await visit.run(page)

@@ -21,7 +21,7 @@ from pbem.web.site import Refusal, Visit, see_other
 
 routes = web.RouteTableDef()
 _SALT = re.compile("[0-9a-f]{16}")
-_BUTTONS = ("yes", "no", "join", "decline", "back", "queue clear")
+_BUTTONS = ("yes", "no", "join", "decline", "back", "withdraw", "queue clear")
 _PREFERENCES = ("timezone", "mail", "report")
 _PAUSES = (0.02, 0.03, 0.05, 0.1, 0.1, 0.2, 0.5, 1, 1, 2)
 """Between looks at whether the orders have run."""

@@ -19,7 +19,7 @@ from pbem.service.core.game_log import MOVES_ON
 from pbem.service.core.work import LoadedGame, UnitOfWork
 from pbem.service.games import remarks
 from pbem.service.games.facts import facts_of
-from pbem.service.games.lines import likely_orders, read_lines
+from pbem.service.games.lines import likely_orders, read_lines, state_at_their_turn
 from pbem.service.games.reports import is_away, view_json
 from pbem.service.incoming.offers import has_lapsed
 from pbem.store.campaign_tables import Campaign, Fixture
@@ -44,6 +44,9 @@ class GamePage:
     """As for a letter. Its story is what has happened since the reader last moved."""
     before: View | None
     """The reader's view where that story starts."""
+    at_their_turn: View | None
+    """A living player's view, as if their turn began now if they are waiting for it."""
+    art: bytes
     view_json: dict[str, Any] | None
     seat: Seat | None
     may_order: bool
@@ -97,10 +100,20 @@ def game_page(game: LoadedGame, seat: Seat | None) -> GamePage:
     if letter and letter.proposal:
         offer = Offer(letter.proposal.split("\n"), _is_for_mail(game, letter))
         letter = None if offer.by_mail_only else letter
+    at_their_turn = None
+    if (
+        game.row.playing
+        and reader is not None
+        and state.started
+        and game.is_in(game.players[reader])
+    ):
+        at_their_turn = view_of(state_at_their_turn(state, reader), reader)
     its_campaign = select(Campaign).join(Fixture).where(Fixture.game_id == game.row.id)
     return GamePage(
         content,
         before=view_of(then, reader) if then.started else None,
+        at_their_turn=at_their_turn,
+        art=game.art,
         view_json=view_json(game, seat) if state.started else None,
         seat=seat,
         may_order=bool(seat and reader is not None and game.row.playing and game.may_order(seat)),
