@@ -95,7 +95,7 @@ async def replay(request: web.Request) -> web.Response:
         return web.Response(
             text=without_addresses(made.page.decode()),
             content_type="text/html",
-            headers={"Content-Security-Policy": f"{made.policy}; frame-ancestors 'none'"},
+            headers={"Content-Security-Policy": made.policy},
         )
 
     return await visit.run(page)

@@ -34,7 +34,7 @@ const Draft = (() => {
     Object.assign(draft, JSON.parse(localStorage.getItem(key)));
   } catch { /* As above. */ }
   const isAnswered = answer && answer.salt === draft.salt, returned = box.value.trim();
-  if (isAnswered && answer.fate === "ran") Object.assign(draft, { text: "", undo: [], old: "" });
+  if (isAnswered && answer.fate === "ran") Object.assign(draft, { text: "", undo: [], old: draft.old === draft.sent.trim() ? "" : draft.old });
   if (returned ? returned !== draft.text.trim() : draft.moment !== moment || (isAnswered && answer.fate === "waiting")) {
     Object.assign(draft, { text: returned, undo: [], old: draft.text.trim() || draft.old });
   }

@@ -79,7 +79,9 @@ class OrderText {
   // The text with one more order, at its place in a turn.
   adding(lines, order) {
     const stages = { queue: 0, capital: 1, claim: 2, trade: 2, place: 3, attack: 4, advance: 4, fortify: 5, end: 6 };
-    const isLater = (line) => line.inMessage || line.orders?.some(({ kind }) => stages[kind] > stages[order.kind]);
+    // No order counts after `auto`, or below a signature line.
+    const isLater = ({ typed, inMessage, orders }) =>
+      inMessage || /^\s*(auto|--)\s*$/i.test(typed) || orders?.some(({ kind }) => stages[kind] > stages[order.kind]);
     const texts = lines.map(({ typed }) => typed), later = order.kind === "queue" ? 0 : lines.findIndex(isLater);
     texts.splice(later < 0 ? texts.findLastIndex((text) => text.trim()) + 1 : later, 0, this.write(order));
     return texts.join("\n");

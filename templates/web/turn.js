@@ -106,7 +106,7 @@
     one("[data-do=any] input").checked = Boolean(view.last("claim")?.any);
     offer("place", isPlacing && (view.left || taps.placing));
     for (const button of all("[data-do=place]")) button.disabled = button.value < 0 ? !taps.placing : !view.left;
-    offer("capital", turn.namesCapital && isPlacing && view.isMine(source) && view.capital !== source);
+    offer("capital", turn.namesCapital && source && (view.isMine(source) || view.claims.includes(source)) && view.capital !== source);
     offer("rolls", attack);
     offer("move", attack && options.occupy !== "survivors");
     offer("guard", attack && mode !== "turn");
@@ -139,6 +139,7 @@
     board.mark("target", targets);
     const ready = source ? [] : board.names.filter((name) => step === "attack" && view.targets(name).length);
     board.mark("changed", step === "place" ? view.done.filter(({ placed }) => placed).map(({ name }) => name) : ready);
+    document.getElementById("preview").hidden = board.past || !view.last("attack");
     if (turn.namesCapital) board.capitals(view.capital ? [view.capital] : []);
   }
 
@@ -146,7 +147,7 @@
     const hadFocus = root.contains(document.activeElement) && document.activeElement;
     const [news, next] = guidance(), { remark, view } = taps, note = document.getElementById("unread");
     const texts = [remark ? say(remark[0], { name: remark[1] }) : news, next];
-    [...prompt.children].forEach((part, n) => { if (part.textContent !== texts[n]) part.textContent = texts[n]; });
+    all(".prompt :is(b, span)").forEach((part, n) => { if (part.textContent !== texts[n]) part.textContent = texts[n]; });
     const unread = taps.showsStanding ? [] : view.unread;
     note.textContent = unread.length ? say(unread.length > 1 ? "unreadLines" : "unreadLine", { lines: unread.join(", ") }) : "";
     Draft.box.rows = Math.max(3, Math.min(taps.lines.length + 1, 12));
@@ -206,7 +207,11 @@
     show();
   });
 
+  const side = board.sides[board.seat];
+  Board.draw(one(".prompt svg"), "polygon", { points: side.outlines[0], fill: side.colour });
   root.hidden = false;
+  // Beside the board there is room for the story.
+  if (getComputedStyle(root).position === "static") document.getElementById("story")?.setAttribute("open", "");
   Draft.box.form.querySelector(".send").hidden = true;
   taps.read(Draft.box.value);
   show();

@@ -20,9 +20,9 @@ _REACH = """name => {
     const box = pin.querySelector("circle").getBoundingClientRect();
     return [box.x + box.width / 2, box.y + box.height / 2];
   };
-  if (!document.elementFromPoint(...centre())?.closest(".board-map")) {
-    scrollBy(0, centre()[1] - 200);
-  }
+  const isCovered = () => !document.elementFromPoint(...centre())?.closest(".board-map");
+  if (isCovered()) board.flyTo([name], { close: true });
+  if (isCovered()) scrollBy(0, centre()[1] - 200);
   return centre();
 }"""
 

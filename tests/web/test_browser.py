@@ -54,6 +54,12 @@ def test_a_turn_in_order_in_two_sends(world, visit, screen):  # noqa: F811
     assert (held(world, "Ural"), held(world, "Iceland")) == (("Ada", 2), ("Ada", 2))
     assert world.show()["to_move"] == ["Bob"]
 
+    if screen == "phone":
+        ada.page.get_by_text("What has happened").tap()
+    ada.press("From the start", "Next", "Next")
+    assert ada.page.get_by_role("button", name="Ukraine: Ada, 30 armies").count() == 1
+    assert "an earlier moment" in ada.text(".prompt")
+
 
 @on_each_screen
 def test_a_plan_in_fog_is_made_withdrawn_and_replaced(world, visit, screen):  # noqa: F811

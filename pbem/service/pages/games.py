@@ -85,6 +85,8 @@ def game_page(game: LoadedGame, seat: Seat | None) -> GamePage:
     events = game.log.events_from()
     start = _story_start(game, events, seat if reader is not None else None)
     then = replay(state.map, state.options, events[:start])
+    if not then.started:
+        start = 0  # The deal is part of the story, as there is no view of it before play begins.
     content = Content(
         Kind.STATUS,
         reader=seat.name if seat else "",
