@@ -37,8 +37,18 @@ def when(moment: datetime, zone: bool = True) -> str:
     local = moment.astimezone(clock.zone)
     far = clock.now is None or abs(moment - clock.now) > timedelta(days=6)
     pattern = "EEE" + " d MMM" * far + " HH:mm" + ":ss" * clock.seconds
-    text, name = format_datetime(local, pattern, locale=_LOCALE), local.tzname() or ""
+    text, name = _formatted(local.replace(tzinfo=None), pattern), local.tzname() or ""
     return f"{text} {name if name.isalpha() else 'UTC' + name}" if zone else text
+
+
+@lru_cache(maxsize=64)
+def _formatted(local: datetime, pattern: str) -> str:
+    return format_datetime(local, pattern, locale=_LOCALE)
+
+
+@lru_cache(maxsize=256)
+def _amount(number: int, unit: str) -> str:
+    return format_unit(number, f"duration-{unit}", format="0", locale=_LOCALE)
 
 
 def duration(seconds: float) -> str:
@@ -49,7 +59,7 @@ def duration(seconds: float) -> str:
     for unit, size in _UNITS[first : first + 2]:
         number, left = divmod(left, size)
         if number or not parts:
-            parts.append(format_unit(number, f"duration-{unit}", format="0", locale=_LOCALE))
+            parts.append(_amount(number, unit))
     return " ".join(parts)
 
 

@@ -15,7 +15,8 @@ from pbem.rules.view import View
 if TYPE_CHECKING:
     from pbem.pictures.painter import Drawing, Painter
 
-_PAINTERS: "SizedCache[Painter]" = SizedCache(25_000_000)
+_PAINTERS: "SizedCache[Painter]" = SizedCache(16_000_000)
+"""With the parts that painters share, pictures keep 25 MB."""
 _FRONTS_TRIED = 40
 
 

@@ -10,7 +10,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -90,12 +90,12 @@ class Layout:
         blocks = []
         for kind, inner, in_html in _blocks_in(source):
             make = self._recent_block if len(inner) < _LONGEST_CACHED else self._block
-            if block := make(kind, inner):
-                blocks.append(block if in_html else block._replace(html=""))
+            if block := make(kind, inner, in_html):
+                blocks.append(block._replace(html="") if block.html and not in_html else block)
         markup = self._html(blocks)
         return Section(blocks, self._text(blocks), markup, _sent_size(markup))
 
-    def _block(self, kind: str, inner: str) -> Block | None:
+    def _block(self, kind: str, inner: str, in_html: bool) -> Block | None:
         if kind == "quote":
             return self._quotation(inner)
         inner = plain.clean(inner)
@@ -103,18 +103,21 @@ class Layout:
             return None
         if kind not in self._text_styles or kind not in self._html_styles:
             raise LookupError(f'page.txt and page.html must both have a block called "{kind}".')
-        style, form = self._text_styles[kind], self._html_styles[kind]["each"]
+        style, form = self._text_styles[kind], self._html_styles[kind]["each"] if in_html else ""
         if kind == "figure":
             return Block(kind, "", form.format(inner))
         cells = _CELL.findall(inner) if inner.startswith("<t") else [inner]
         quote, between = style.get("code", '"'), style.get("br", "\n")
+        html_between = self._html_styles[kind].get("br", "<br>")
         spoken, shown = [], []
         for cell in cells:
-            lines = [self._line(line, quote) for line in cell.split("<br>")]
-            spoken.append(between.join([text for text, _ in lines]))
-            shown.append(
-                self._html_styles[kind].get("br", "<br>").join([markup for _, markup in lines])
+            lines = cell.split("<br>")
+            flat = list(map(plain_text, lines))
+            spoken.append(
+                between.join(map(_quoted, lines, repeat(quote)) if "<code>" in cell else flat)
             )
+            if in_html:
+                shown.append(html_between.join(map(self._shown, lines, flat)))
         if style.get("aligned"):
             return Block(kind, "", form.format(*shown), tuple(spoken))
         if style.get("whole"):
@@ -135,15 +138,12 @@ class Layout:
             rows += plain.wrapped(text, style.get("first", ""), style.get("later", ""))
             # A host's page may have left the mark out.
             if not plain_text(form).startswith(QUOTATION):
-                line = self._line(line, "")[1]
+                line = self._shown(line, plain_text(line))
             shown.append(form.format(line) if text.strip() else "<br>")
         return Block("quote", "\n".join(map(str.rstrip, rows)), "".join(shown))
 
-    def _line(self, markup: str, quote: str) -> tuple[str, str]:
-        """As text, and as styled HTML that stays harmless if a client turns it into text."""
-        text = flattened = plain_text(markup)
-        if "<code>" in markup:
-            text = plain_text(markup.replace("<code>", quote).replace("</code>", quote))
+    def _shown(self, markup: str, flattened: str) -> str:
+        """As styled HTML that stays harmless if a client turns it into text."""
         if plain.looks_like_order(flattened):
             calm = plain.without_order_after_semicolon(flattened)
             markup = markup if calm == flattened else html.escape(calm)
@@ -151,7 +151,7 @@ class Layout:
         if "<" in markup:
             for tag, styled in self._inline:
                 markup = markup.replace(tag, styled)
-        return text, markup
+        return markup
 
     def _text(self, blocks: Sequence[Block]) -> str:
         rows = iter(_aligned([block.cells for block in blocks if block.cells]))
@@ -186,6 +186,11 @@ class Layout:
             else:
                 too_many = middle
         return self._html([*blocks[:fits], self._cut])
+
+
+def _quoted(markup: str, quote: str) -> str:
+    """As text, with this mark around each order."""
+    return plain_text(markup.replace("<code>", quote).replace("</code>", quote))
 
 
 def _blocks_in(source: str) -> Iterator[tuple[str, str, bool]]:

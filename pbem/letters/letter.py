@@ -1,6 +1,7 @@
 """What a template knows about the letter that it is writing. It is `letter` in every macro."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -101,18 +102,31 @@ class LetterContext:
 
         The macro gets a letter with nothing of the reader's own in it, so it cannot share a secret.
         """
-        # The mover's letter shares these parts with the others of its turn.
-        kind = Kind.STATUS if self.kind == Kind.YOUR_TURN else self.kind
 
         def write() -> str:
-            old = self._content
-            story = [event for event in old.story if not isinstance(event, SecretEvent)]
-            view = self._board if old.view else None
-            zone = old.game.clock.get("timezone", "UTC") if old.game else "UTC"
-            common = Content(kind, "", zone, old.now, old.game, view, story)
-            return macro(LetterContext(common, self._templates, self._shared), *arguments)
+            return macro(copy(self._anyones), *arguments)
 
-        return self._seen.once((macro, self.story, kind, *arguments), write)
+        return self._seen.once((macro, self.story, self._shared_kind, *arguments), write)
+
+    def __copy__(self) -> "LetterContext":
+        """The same letter, with nothing yet written."""
+        fresh = object.__new__(LetterContext)
+        vars(fresh).update(vars(self), pictures={}, _told=set(), _put_off=[])
+        return fresh
+
+    @property
+    def _shared_kind(self) -> Kind:
+        """The mover's letter shares its parts with the others of its turn."""
+        return Kind.STATUS if self.kind == Kind.YOUR_TURN else self.kind
+
+    @cached_property
+    def _anyones(self) -> "LetterContext":
+        old = self._content
+        story = [event for event in old.story if not isinstance(event, SecretEvent)]
+        view = self._board if old.view else None
+        zone = old.game.clock.get("timezone", "UTC") if old.game else "UTC"
+        common = Content(self._shared_kind, "", zone, old.now, old.game, view, story)
+        return LetterContext(common, self._templates, self._shared)
 
     def first_time(self, part: str) -> bool:
         """True only once for each name, for a part that any of several macros may come to first."""

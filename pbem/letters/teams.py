@@ -31,6 +31,8 @@ class AlliedPlan(NamedTuple):
 
 
 def teams_of(options: Options) -> list[Team]:
+    if not options.teams:
+        return []
     tints, firsts = team_tints(options.teams), sorted(set(map(options.teams.index, options.teams)))
     return [
         Team(clean(options.teams[n]), sorted(options.team_of(n)), seat_style(tints[n]).colour_name)

@@ -20,6 +20,7 @@ from jinja2.runtime import Macro
 from pbem import files
 from pbem.errors import UserError
 from pbem.letters.filters import FILTERS
+from pbem.letters.shortcuts import quicken
 from pbem.resources import TEMPLATES
 
 _SUFFIXES = (".txt", ".html")
@@ -58,6 +59,7 @@ class Templates:
             autoescape=select_autoescape(("html",)),
             undefined=StrictUndefined,
         )
+        quicken(self._environment)
         self._environment.filters.update(FILTERS)
         for name, file in self._files.items():
             # Templates call each other by file name: board.standings, events.conquer.

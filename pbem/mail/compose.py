@@ -10,6 +10,7 @@ from urllib.parse import quote
 _LINE = 76  # RFC 2047 section 2, for a line that holds an encoded word
 _LONGEST_WORD = 900  # leaves room for a header's name within the 998 of RFC 5322 section 2.1.1
 _ENCODED_WORD_BYTES = 39  # 64 characters once encoded
+_BASE64_LINE = re.compile(rb".{1,76}", re.DOTALL)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _HEADER_NAME = re.compile(r"[!-9;-~]{1,76}")
 _ATOMS = re.compile(r"[A-Za-z0-9 !#$%&'*+/=?^_`{|}~-]+")
@@ -30,7 +31,7 @@ def encode_part(content: bytes, content_type: str, filename: str, cid: str | Non
     ]
     if cid:
         headers.append(("Content-ID", f"<{cid.strip('<>')}>"))
-    return encode_headers(headers) + b"\r\n" + base64.encodebytes(content).replace(b"\n", b"\r\n")
+    return encode_headers(headers) + b"\r\n" + _base64_lines(content)
 
 
 def encode_body(text: str, html: str) -> bytes:
@@ -86,6 +87,11 @@ def with_crlf(message: bytes) -> bytes:
     if message != message.replace(b"\r", b"").replace(b"\n", b"\r\n"):
         message = message.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\n", b"\r\n")
     return message if message.endswith(b"\r\n") else message + b"\r\n"
+
+
+def _base64_lines(content: bytes) -> bytes:
+    """As `base64.encodebytes` has them, but sooner."""
+    return b"\r\n".join([*_BASE64_LINE.findall(base64.b64encode(content)), b""])
 
 
 def _text_part(subtype: bytes, text: str) -> bytes:

@@ -24,7 +24,7 @@ __all__ = [
     "team_tints",
 ]
 
-PREPARED_VERSION = 1
+PREPARED_VERSION = 2
 """Goes up whenever `prepare` gives another result, so that stored ones are made again."""
 
 _LAZY = {"Painter": "painter", "draw_chart": "chart", "prepare": "prepared"}

@@ -62,7 +62,7 @@ def shape_points(shape: str, digits: int = 1) -> Stroke:
     return [-y, y + x, y - x]
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def badge(
     seat: int, text: str, scale: float = 1, halo: float = 0, dark_digits: bool = False
 ) -> Stamp:

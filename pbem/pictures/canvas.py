@@ -8,7 +8,9 @@ change of owner only changes the ground. The sum of the two layers is the palett
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import deflate
 from PIL import Image, ImageChops, ImageColor, ImageDraw
 
 from pbem.pictures.cache import memory_of
@@ -67,12 +69,18 @@ class Sketch:
         thickness = round(width * self._zoom)
         if thickness > 0:
             self._draw.line(self._zoomed(points), value, thickness)
-        for point in points if thickness > 3 else ():
-            self.disc(point, width / 2, value)
+        if thickness > 3:
+            self._discs(points, width / 2, value)
 
     def disc(self, centre: complex, radius: float, value: int = 255) -> None:
+        self._discs([centre], radius, value)
+
+    def _discs(self, centres: Sequence[complex], radius: float, value: int) -> None:
         reach = max(0.0, radius - 0.5 / self._zoom) * (1 + 1j)
-        self._draw.ellipse(self._zoomed((centre - reach, centre + reach)), value)
+        firsts = self._zoomed([centre - reach for centre in centres])
+        lasts = self._zoomed([centre + reach for centre in centres])
+        for corners in zip(firsts, lasts, strict=True):
+            self._draw.ellipse(corners, value)
 
     def polygon(self, points: Sequence[complex], grow: float = 0, value: int = 255) -> None:
         self._draw.polygon(self._zoomed(points), value)
@@ -82,7 +90,11 @@ class Sketch:
         return self._image.reduce(self._zoom)
 
     def _zoomed(self, points: Sequence[complex]) -> list[tuple[int, int]]:
-        return [rounded((point - self.corner) * self._zoom - (0.5 + 0.5j)) for point in points]
+        left, top, zoom = self.corner.real, self.corner.imag, self._zoom
+        return [
+            (round((point.real - left) * zoom - 0.5), round((point.imag - top) * zoom - 0.5))
+            for point in points
+        ]
 
 
 @dataclass(frozen=True)
@@ -103,15 +115,37 @@ class Stamp:
     def memory(self) -> int:
         return memory_of(self.tones, self.alpha, self.body)
 
+    def packed(self) -> "PackedStamp":
+        layers = self.tones, self.alpha, *filter(None, [self.body])
+        data = b"".join(layer.tobytes() for layer in layers)
+        return PackedStamp(
+            self.corner, self.tones.size, len(data), bytes(deflate.zlib_compress(data, 1))
+        )
+
+
+class PackedStamp(NamedTuple):
+    """A stamp in about a tenth of the memory."""
+
+    corner: complex
+    size: Size
+    length: int
+    data: bytes
+
+    def unpacked(self) -> Stamp:
+        data, area = bytes(deflate.zlib_decompress(self.data, self.length)), math.prod(self.size)
+        tones, alpha = (Image.frombytes("L", self.size, data[at : at + area]) for at in (0, area))
+        body = Image.frombytes("1", self.size, data[2 * area :]) if data[2 * area :] else None
+        return Stamp(self.corner, tones, alpha, body)
+
 
 def outlined(box: Box, draw: Callable[[Sketch, float], None], rim: float, halo: float) -> Stamp:
     """A shape with a dark rim and a white halo. `draw` draws it grown by so many pixels."""
     masks = []
-    for grow in (0, rim, rim + halo):
+    for grow in (0, rim, rim + halo) if halo else (0, rim):
         sketch = Sketch(box.grown(rim + halo + 1))
         draw(sketch, grow)
         masks.append(sketch.mask())
-    inside, rimmed, whole = masks
+    inside, rimmed, whole = masks[0], masks[1], masks[-1]
     tones = Image.new("L", whole.size, WHITE if halo else INK)
     tones.paste(INK, mask=rimmed)
     tones.paste(PLAIN, mask=inside)
@@ -129,16 +163,15 @@ class Canvas:
         return cls(Image.new("L", size, SEA * TONES), Image.new("L", size, tone))
 
     def fill(self, mask: Image.Image, ground: int, corner: complex = 0) -> None:
-        self.grounds.paste(ground * TONES, rounded(corner), mask)
+        _paste(self.grounds, ground * TONES, corner, mask)
 
     def shade(self, mask: Image.Image, tone: int, corner: complex = 0) -> None:
-        self.tones.paste(tone, rounded(corner), mask)
+        _paste(self.tones, tone, corner, mask)
 
     def stamp(self, stamp: Stamp, at: complex = 0, ground: int = UNCLAIMED) -> None:
-        corner = rounded(stamp.corner + at)
-        self.tones.paste(stamp.tones, corner, stamp.alpha)
+        _paste(self.tones, stamp.tones.im, stamp.corner + at, stamp.alpha)
         if stamp.body:
-            self.grounds.paste(ground * TONES, corner, stamp.body)
+            _paste(self.grounds, ground * TONES, stamp.corner + at, stamp.body)
 
     def paste(self, other: "Canvas", corner: complex) -> None:
         self.grounds.paste(other.grounds, rounded(corner))
@@ -148,7 +181,16 @@ class Canvas:
         """Leave one step between ink and the plain colour, which saves about a tenth."""
         self.tones = self.tones.point([INK, INK, *range(2, 256)])
 
-    def picture(self, colours: bytes, mode: str = "RGB") -> Image.Image:
+    def picture(self, colours: bytes, mode: str = "RGB", merged: Sequence[int] = ()) -> Image.Image:
+        """`merged` replaces each palette index."""
         picture = ImageChops.add_modulo(self.grounds, self.tones)
+        if merged:
+            picture = picture.point(merged)
         picture.putpalette(colours, mode)
         return picture
+
+
+def _paste(layer: Image.Image, source: Any, corner: complex, mask: Image.Image) -> None:
+    """`Image.paste` without its checks, which take longer than pasting a badge does."""
+    left, top, (width, height) = round(corner.real), round(corner.imag), mask.size
+    layer.im.paste(source, (left, top, left + width, top + height), mask.im)

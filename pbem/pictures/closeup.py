@@ -40,8 +40,10 @@ def strips(layout: Layout, wanted: Iterable[str], nearby: Iterable[str], room: i
 
     spans: list[Box] = []
     for names, most in ((wanted, _MOST_STRIPS), (nearby, 0)):
-        for name in names:
+        for name in dict.fromkeys(names):
             box = layout.badge_box(name).joined(layout.label_box(name)).grown(_MARGIN)
+            if any(span.joined(box) == span for span in spans):
+                continue
             ways = list(_with_two_joined([*spans, box]))
             ways += [[*spans, box]] if len(spans) < most else []
             spans = min(filter(fits, ways), key=cost, default=spans)

@@ -25,6 +25,7 @@ from pbem.rules.map import Map
 
 WIDTH = 1200
 _COVERAGE = 0.22
+_COARSE = 3
 _BENDS = (0, 14, -14, 28, -28, 44, -44, 64, -64, 90, -90)
 
 
@@ -123,8 +124,14 @@ def _patches(
         for name, box in boxes.items():
             spot = box.moved(layout.anchors[name]).grown(reach * layout.scale)
             draw.rounded_rectangle(spot, 30 * layout.scale, grounds[board.continent_of[name]])
+    # What is blurred needs little detail, and on a large map the blur is most of the work.
+    small = rough.resize([-(-side // _COARSE) for side in rough.size], Image.Resampling.NEAREST)
     for ground in sorted(set(grounds.values())):
-        mask = rough.point([255 * (value == ground) for value in range(256)])
-        blurred = mask.filter(ImageFilter.GaussianBlur(11 * layout.scale))
+        mask = small.point([255 * (value == ground) for value in range(256)])
+        blurred = mask.filter(ImageFilter.GaussianBlur(11 * layout.scale / _COARSE))
         # Cutting above the middle leaves a strip of sea between neighbours.
-        canvas.fill(solid(blurred, 150), ground)
+        if extent := blurred.getbbox():
+            patch = blurred.crop(extent)
+            size = patch.width * _COARSE, patch.height * _COARSE
+            patch = solid(patch.resize(size, Image.Resampling.BILINEAR), 150)
+            canvas.fill(patch, ground, complex(*extent[:2]) * _COARSE)

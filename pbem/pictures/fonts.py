@@ -1,13 +1,14 @@
 """Roboto, and the machine's own fonts for the letters that it lacks. Fontconfig finds those."""
 
+import math
 import subprocess
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 
 from font_roboto import font_files
-from PIL import ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 _FORMAT = "--format=%{outline}\t%{color}\t%{index}\t%{charset}\t%{file}\n"
 
@@ -32,16 +33,43 @@ class Font:
     size: int
 
     def getlength(self, text: str) -> float:
-        return sum(_sized(face, self.size).getlength(part) for face, part in _runs(text))
+        return sum(_length(face, self.size, part) for face, part in _runs(text))
 
     def write(self, draw: ImageDraw.ImageDraw, text: str, x: float, y: int, grow: int = 0) -> None:
         """Draw the text with the middle of its baseline at x, y."""
         x -= self.getlength(text) / 2
         for face, part in _runs(text):
-            font = _sized(face, self.size)
-            width = font.getlength(part)
-            draw.text((x + width / 2, y), part, 255, font, "ms", stroke_width=grow)
-            x += width
+            if face is _ROBOTO:
+                # It has no kerning or joining here, and pasting is far quicker than setting.
+                for letter in part:
+                    mask, left, top = _glyph(letter, self.size, grow)
+                    draw.bitmap((math.floor(x + 0.5) + left, y + top), mask, 255)
+                    x += _advance(self.size, letter)
+            else:
+                font, width = _sized(face, self.size), _length(face, self.size, part)
+                draw.text((x + width / 2, y), part, 255, font, "ms", stroke_width=grow)
+                x += width
+
+
+def _length(face: _Face, size: int, text: str) -> float:
+    if face is _ROBOTO:
+        return sum(map(_advance, repeat(size), text))
+    return _sized(face, size).getlength(text)
+
+
+@lru_cache(maxsize=4096)
+def _advance(size: int, letter: str) -> float:
+    return _sized(_ROBOTO, size).getlength(letter)
+
+
+@lru_cache(maxsize=1024)
+def _glyph(letter: str, size: int, grow: int) -> tuple[Image.Image, int, int]:
+    """A letter of Roboto, and where its corner lies from the start of its baseline."""
+    font = _sized(_ROBOTO, size)
+    left, top, right, bottom = map(int, font.getbbox(letter, anchor="ls", stroke_width=grow))
+    mask = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(mask).text((-left, -top), letter, 255, font, "ls", stroke_width=grow)
+    return mask, left, top
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 from typing import NamedTuple
 
 Stroke = list[complex]
@@ -51,7 +51,8 @@ class Box(NamedTuple):
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
     def joined(self, other: "Box") -> "Box":
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        (left, top, right, bottom), (x0, y0, x1, y1) = self, other
+        return Box(min(left, x0), min(top, y0), max(right, x1), max(bottom, y1))
 
     def overlaps(self, other: "Box") -> bool:
         return (
@@ -83,16 +84,24 @@ class BoxIndex:
             self._cells[cell].append((name, box))
 
     def overlapping(self, box: Box) -> list[str]:
-        near = (entry for cell in self._covered(box) for entry in self._cells.get(cell, ()))
-        return list(dict.fromkeys(name for name, other in near if other.overlaps(box)))
+        left, top, right, bottom = box
+        found = {
+            name: None
+            for cell in self._covered(box)
+            for name, (x0, y0, x1, y1) in self._cells.get(cell, ())
+            if x0 < right and left < x1 and y0 < bottom and top < y1
+        }
+        return list(found)
 
     def at(self, point: complex) -> list[str]:
-        cell = (int(point.real // self._CELL), int(point.imag // self._CELL))
-        return [name for name, box in self._cells.get(cell, ()) if box.holds(point)]
+        x, y = point.real, point.imag
+        near = self._cells.get((int(x // self._CELL), int(y // self._CELL)), ())
+        return [name for name, (x0, y0, x1, y1) in near if x0 <= x <= x1 and y0 <= y <= y1]
 
-    def _covered(self, box: Box) -> list[tuple[int, int]]:
-        left, top, right, bottom = (int(edge // self._CELL) for edge in box)
-        return [(x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)]
+    def _covered(self, box: Box) -> Iterable[tuple[int, int]]:
+        (left, top, right, bottom), cell = box, self._CELL
+        across = range(int(left // cell), int(right // cell) + 1)
+        return product(across, range(int(top // cell), int(bottom // cell) + 1))
 
 
 def direction(vector: complex) -> complex:

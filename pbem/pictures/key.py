@@ -26,7 +26,7 @@ def key_row(width: int, fog: bool, capitals: bool) -> Canvas:
         else:
             region = marks.pad(Box.around(at, _SAMPLE * scale, 36 * scale))
             canvas.shade(region.mask, PLAIN, region.corner)
-            marks.cover(canvas, region)
+            marks.cover(canvas, region, marks.fog_over(region))
             if word != "fog":
                 marks.draw_last_seen(canvas, at, 0, "3", scale)
         canvas.stamp(label(word, size, WHITE), at + (across + 8 * scale) / 2)

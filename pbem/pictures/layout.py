@@ -100,7 +100,11 @@ class Layout:
         best: tuple[float, Stroke] | None = None
         for rank, bend in enumerate(bends):
             stroke = curve(self.anchors[source], self.anchors[target], bend, 8)
-            cost = sum(self._obstacles(point, (source, target)) for point in stroke)
+            cost = 0
+            for point in stroke:
+                cost += self._obstacles(point, (source, target))
+                if best and cost + rank / 2 >= best[0]:
+                    break
             if best is None or cost + rank / 2 < best[0]:
                 best = (cost + rank / 2, stroke)
             if cost == 0:
@@ -109,11 +113,14 @@ class Layout:
         return best[1]
 
     def _obstacles(self, point: complex, ends: tuple[str, str]) -> int:
-        cost = 0 if Box(4, 4, self.size[0] - 4, self.size[1] - 4).holds(point) else 8
-        cost += sum(4 for name in self.badge_index.at(point) if name not in ends)
+        width, height = self.size
+        cost = 0 if 4 <= point.real <= width - 4 and 4 <= point.imag <= height - 4 else 8
+        for name in self.badge_index.at(point):
+            cost += 0 if name in ends else 4
         # In a diagram, a badge and its name are one node, and lines may end at either.
-        own = 1 if self.regions else 0
-        return cost + sum(own if name in ends else 3 for name in self.label_index.at(point))
+        for name in self.label_index.at(point):
+            cost += bool(self.regions) if name in ends else 3
+        return cost
 
 
 def name_size(scale: float) -> int:
@@ -197,13 +204,14 @@ def _free_spot(
     best: tuple[float, complex] | None = None
     tries = 2000 if len(layout.titles) < 40 else 300
     for point in islice(spiral(area.centre, spacing), tries):
+        cost = min([abs(point - anchor) for anchor in own]) if best else 0
+        if best and cost >= best[0]:
+            continue
         spot = box.moved(point).grown(4)
         indexes = (layout.badge_index, layout.label_index, taken)
         if not spot.within(layout.size) or any(index.overlapping(spot) for index in indexes):
             continue
-        cost = min(abs(point - anchor) for anchor in own)
-        if best and cost >= best[0]:
-            continue
+        cost = cost or min(abs(point - anchor) for anchor in own)
         cost += 45 * len(set(layout.badge_index.overlapping(spot.grown(45))) - set(members))
         under = busy.crop((*rounded(spot.corner), round(spot.right), round(spot.bottom)))
         cost += 12 * ImageStat.Stat(under).mean[0]

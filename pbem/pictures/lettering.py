@@ -1,5 +1,7 @@
 """Text as masks and stamps."""
 
+from functools import lru_cache
+
 from PIL import Image, ImageDraw
 
 from pbem.maps.names import printable
@@ -34,9 +36,13 @@ def wrapped(name: str) -> str:
 
 
 def text_box(text: str, size: int, centre: complex = 0) -> Box:
+    return Box.around(centre, *_extent(text, size))
+
+
+@lru_cache(maxsize=2048)
+def _extent(text: str, size: int) -> tuple[float, int]:
     lines = text.split("\n")
-    width = max(font(size).getlength(line) for line in lines)
-    return Box.around(centre, width, size * len(lines))
+    return max(font(size).getlength(line) for line in lines), size * len(lines)
 
 
 def text_mask(text: str, size: int, box: Box, centre: complex = 0, grow: int = 0) -> Image.Image:

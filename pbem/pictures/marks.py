@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops
 
 from pbem.pictures import badges
 from pbem.pictures.canvas import (
     CONTINENT,
+    INK,
     MUTED,
     PLAIN,
+    STRONG,
     TINT,
     TONES,
     WHITE,
@@ -28,7 +30,7 @@ _MOST_CONTINENT_COLOURS = 12
 _FOG, _STRIPE, _GOLD = (CONTINENT + _MOST_CONTINENT_COLOURS + n for n in range(3))
 FOG_COLOURS = ("#9ba6c0", "#bcc5d9")
 GOLD = "#ffc400"
-_STRIPE_STEP = 12
+_STRIPES = bytes(TONES * ground for ground in [_STRIPE] * 3 + [_FOG] * 7 + [_STRIPE] * 2)
 _FAINT = 0.78
 _CROWN = ((-12, 8), (-14, -7), (-6, -1), (0, -11), (6, -1), (14, -7), (12, 8))
 
@@ -37,6 +39,19 @@ def with_their_colours(continents: Sequence[str]) -> list[str]:
     """The last grounds of a palette: the continents', then those of the marks."""
     unused = [GOLD] * (_MOST_CONTINENT_COLOURS - len(continents))
     return [*continents, *unused, *FOG_COLOURS, GOLD]
+
+
+def _merged(index: int) -> int:
+    ground, tone = divmod(index, TONES)
+    if tone in (INK, WHITE):
+        return tone
+    if tone == MUTED and not STRONG <= ground < CONTINENT:
+        return _FOG * TONES + tone
+    return _FOG * TONES + tone if ground == _STRIPE and tone != PLAIN else index
+
+
+MERGED = [_merged(index) for index in range(256)]
+"""For each palette index, the one that stands for all that look like it. Fewer pack smaller."""
 
 
 def pad(box: Box) -> Region:
@@ -50,16 +65,19 @@ def pad(box: Box) -> Region:
     return Region(sketch.corner, solid(sketch.mask()))
 
 
-def cover(canvas: Canvas, region: Region) -> None:
-    """Fill with fog. It is striped, so that it is like no side's land to any eye."""
+def cover(canvas: Canvas, region: Region, stripes: Image.Image) -> None:
+    canvas.grounds.paste(stripes, rounded(region.corner), region.mask)
+
+
+def fog_over(region: Region) -> Image.Image:
+    """The grounds for `cover`. Fog is striped, so that it is like no side's land to any eye."""
     left, top = rounded(region.corner)
     width, height = region.mask.size
-    stripes = Image.new("L", (width, height), _FOG * TONES)
-    draw = ImageDraw.Draw(stripes)
-    # The stripes line up from one territory to the next.
-    for x in range(-((left + top) % _STRIPE_STEP), width + height, _STRIPE_STEP):
-        draw.line((x + 4, -4, x - height - 4, height + 4), _STRIPE * TONES, 4)
-    canvas.grounds.paste(stripes, (left, top), region.mask)
+    # Each row starts one pixel further on in the pattern, and it lines up across territories.
+    step, start = len(_STRIPES), (left + top) % len(_STRIPES)
+    stride = (width // step + 1) * step + 1
+    rows = (_STRIPES[start:] + _STRIPES[:start]) * (stride * height // step + 1)
+    return Image.frombytes("L", (width, height), rows, "raw", "L", stride)
 
 
 def draw_last_seen(canvas: Canvas, at: complex, seat: int, text: str, scale: float) -> None:

@@ -1,5 +1,6 @@
 """Draws the board of a game."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +10,7 @@ from PIL import Image
 
 from pbem.pictures import arrows, badges, closeup, key, legend, lettering, marks
 from pbem.pictures.cache import SizedCache, memory_of
-from pbem.pictures.canvas import STRONG, TINT, WHITE, Canvas, Stamp, palette
+from pbem.pictures.canvas import STRONG, TINT, WHITE, Canvas, PackedStamp, Stamp, palette
 from pbem.pictures.geometry import Box, Stroke, resampled, rounded
 from pbem.pictures.layout import Layout, Region
 from pbem.pictures.png import png
@@ -18,11 +19,14 @@ from pbem.pictures.scene import Outline, Scene
 from pbem.pictures.styles import SEAT_STYLES, team_tints
 from pbem.rules.map import Map
 
-_EFFORT = 5
+_EFFORT = 4
 _BUDGET = 60_000
 """Bytes. A board so busy that it is a little larger is packed again with harder edges."""
-_PARTS_KEPT = 6_000_000
-_FEET: SizedCache[Canvas] = SizedCache(3_000_000)
+_PARTS_KEPT = 5_000_000
+_ARROWS: SizedCache[tuple[list[PackedStamp], list[str]]] = SizedCache(5_000_000)
+"""They outlast their painter, since they take far longer to draw than it takes to open."""
+_NAMES: SizedCache[Stamp] = SizedCache(2_000_000)
+_FEET: SizedCache[Canvas] = SizedCache(2_000_000)
 _SEATS = len(SEAT_STYLES)
 _BENDS = (9, 18, -9, 28, -18, 40, -28, -40)
 _CROWN_STEPS = (-30j, 33 - 15j, -33 - 15j, 38, -38)
@@ -54,6 +58,7 @@ class Painter:
         self.size = (layout.size[0], layout.size[1] + legend.height(layout.size[0]))
         self._halo = 0 if layout.artwork is None else 1.3  # artwork may be as dark as a badge
         self._parts: SizedCache[Any] = SizedCache(_PARTS_KEPT)
+        self._identity = hashlib.sha256(prepared).digest() if prepared else object()
         images = [self._board.grounds, self._board.tones, layout.artwork]
         self._memory = layout.memory + memory_of(*images)
 
@@ -95,7 +100,7 @@ class Painter:
         data = png(picture, _EFFORT)
         if _BUDGET < len(data) < _BUDGET * 1.2 and layout.artwork is None:
             canvas.coarsen()
-            data = png(self._picture(canvas, scene.neutral), _EFFORT)
+            data = png(self._picture(canvas, scene.neutral), _EFFORT + 1)
         return Drawing(data, picture, layout)
 
     def outline(self) -> Outline:
@@ -131,7 +136,11 @@ class Painter:
     def _draw_fog(self, canvas: Canvas, scene: Scene) -> None:
         hidden = {name: at for name, at in self.layout.anchors.items() if name in scene.hidden}
         for name in hidden:
-            marks.cover(canvas, self._land(name))
+            land = self._land(name)
+            if not (stripes := self._parts.get(("fog", name))):
+                stripes = marks.fog_over(land)
+                self._parts.put(("fog", name), stripes, memory_of(stripes))
+            marks.cover(canvas, land, stripes)
         for name, at in hidden.items():
             if name in scene.last_seen:
                 seat, armies = scene.last_seen[name]
@@ -164,17 +173,25 @@ class Painter:
         crossed: dict[str, None] = {}
         for (source, target), (seat, conquered) in latest.items():
             way = source, target, conquered, (target, source) in latest
-            if not (arrow := self._parts.get(way)):
-                arrow = self._arrow(*way)
-                self._parts.put(way, arrow, sum(stamp.memory for stamp in arrow[0]))
-            stamps, names = arrow
+            stamps, names = self._parts.get(way) or self._arrow(way)
             for stamp in stamps:
                 canvas.stamp(stamp, ground=STRONG + seat % _SEATS)
             crossed |= dict.fromkeys(names)
         for name in crossed:
             canvas.stamp(self._name_over_arrow(name), self.layout.labels[name][1])
 
-    def _arrow(
+    def _arrow(self, way: tuple[str, str, bool, bool]) -> tuple[list[Stamp], list[str]]:
+        if kept := _ARROWS.get((self._identity, way)):
+            stamps, names = [stamp.unpacked() for stamp in kept[0]], kept[1]
+        else:
+            stamps, names = self._new_arrow(*way)
+            packed = [stamp.packed() for stamp in stamps]
+            size = sum(700 + len(stamp.data) for stamp in packed)
+            _ARROWS.put((self._identity, way), (packed, names), size)
+        self._parts.put(way, (stamps, names), sum(stamp.memory for stamp in stamps))
+        return stamps, names
+
+    def _new_arrow(
         self, source: str, target: str, conquered: bool, both_ways: bool
     ) -> tuple[list[Stamp], list[str]]:
         """The arrow's stamps, and the names that it crosses."""
@@ -203,15 +220,16 @@ class Painter:
         return stamps, list(dict.fromkeys(crossed))
 
     def _name_over_arrow(self, name: str) -> Stamp:
-        if not (stamp := self._parts.get(("name", name))):
-            stamp = lettering.label(self.layout.labels[name][0], self.layout.name_size, WHITE)
-            self._parts.put(("name", name), stamp, stamp.memory)
+        text, size = self.layout.labels[name][0], self.layout.name_size
+        if not (stamp := _NAMES.get((text, size))):
+            stamp = lettering.label(text, size, WHITE)
+            _NAMES.put((text, size), stamp, stamp.memory)
         return stamp
 
     def _picture(self, canvas: Canvas, neutral: int | None) -> Image.Image:
         colours = _palette(tuple(self.layout.colours), neutral, self.layout.artwork is not None)
         if self.layout.artwork is None:
-            return canvas.picture(colours)
+            return canvas.picture(colours, merged=marks.MERGED)
         overlay = canvas.picture(colours, "RGBA").convert("RGBA")
         picture = Image.new("RGB", overlay.size, "white")
         picture.paste(self.layout.artwork)

@@ -35,7 +35,8 @@ def computed_layout(board: Map) -> Points:
         chance.shuffle(pairs)
         for a, b, distance in pairs:
             apart = points[a] - points[b]
-            move = direction(apart) * (abs(apart) - distance) / 2 * min(1, rate / distance**2)
+            far, share = abs(apart), rate / distance**2
+            move = (apart / far if far else 1) * (far - distance) / 2 * (share if share < 1 else 1)
             points[a] -= move
             points[b] += move
     middle = sum(points.values()) / len(points)

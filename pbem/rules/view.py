@@ -124,11 +124,23 @@ class View:
 
     def board_only(self) -> "View":
         """The board as this reader sees it, without their seat or what only it knows."""
-        view = replace(self, income={}, plan=None) if self.options.together else self
-        view = replace(view, allied_hands={}, allied_plans={}, missions={}, named_capital="")
-        view = replace(view, dealt_missions={}, mission_was_given=False)
+        together = self.options.together
         return replace(
-            view, seat=None, hand=(), to_place=0, planned={}, defence={}, asked_again=False
+            self,
+            seat=None,
+            hand=(),
+            to_place=0,
+            planned={},
+            defence={},
+            asked_again=False,
+            income={} if together else self.income,
+            plan=None if together else self.plan,
+            allied_hands={},
+            allied_plans={},
+            missions={},
+            named_capital="",
+            dealt_missions={},
+            mission_was_given=False,
         )
 
     def held(self, seat: int | None) -> list[str]:

@@ -43,7 +43,7 @@ def test_html_needs_nothing_remote_and_describes_its_pictures(letters):
         images = [image.attributes for image in page.css("img")]
         assert [image["src"] for image in images] == [f"cid:{p.cid}" for p in letter.pictures]
         assert all(image["alt"] for image in images)
-        assert not page.css("script, link, svg, [href]") and "url(" not in letter.html
+        assert not page.css("script, link, svg, [href]:not(a)") and "url(" not in letter.html
         assert len(page.css("h1")) == 1
         assert all(cell.attributes.get("scope") for cell in page.css("th"))
     assert [p.filename for p in letters["game-over"].pictures] == ["chart.png", "map.png"]

@@ -1,4 +1,5 @@
 import hashlib
+import math
 import zlib
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from PIL import Image
 from pbem.letters import illustrations
 from pbem.letters.sample_game import SampleGame
 from pbem.maps import load_map
+from pbem.maps.art import Art
 from pbem.pictures import PREPARED_VERSION, Painter, outlines, prepare
 from pbem.pictures.cache import SizedCache
 from pbem.pictures.scene import sample_scene
@@ -16,7 +18,7 @@ from pbem.presets import load_rules
 from tests.support.map_files import DOMINATION, grid, write
 
 PILLOW = "13.0.0"
-DIGESTS = {1: "846491a96c91987b"}
+DIGESTS = {1: "846491a96c91987b", 2: "df8729cc39414491"}
 """By version. Add a line for a new version, and never change one."""
 
 
@@ -77,3 +79,23 @@ def test_the_cache_keeps_the_latest_that_fit():
     cache.put("d", "too large", 11)
     assert [cache.get(key) for key in "abcd"] == ["a", None, "grown", None]
     assert cache.size == 8
+
+
+def test_arrows_outlast_their_painter(kinds, monkeypatch):
+    loaded, prepared = kinds["outlines"]
+    scene = sample_scene(loaded.map, seed=5)
+    first = Painter(loaded.map, loaded.art, prepared).draw(scene)
+    monkeypatch.delattr(Painter, "_new_arrow")
+    assert scene.attacks and Painter(loaded.map, loaded.art, prepared).draw(scene) == first
+
+
+def test_many_maps_stay_within_the_memory_for_painters(kinds, monkeypatch):
+    loaded, _ = kinds["outlines"]
+    painters = SizedCache(4_000_000)
+    monkeypatch.setattr(illustrations, "_PAINTERS", painters)
+    game, art = SampleGame(loaded, load_rules("dealt")), Art.from_bytes(loaded.art)
+    arts = [replace(art, size=(art.size[0], art.size[1] + n)).to_bytes() for n in range(3)]
+    for one in arts:
+        illustrations.draw_board(game.facts(art=one), game.view(0), game.names)
+    kept = [painters.get((loaded.map.territories, loaded.map.continents, one)) for one in arts]
+    assert not kept[0] and kept[-1].memory > 2 * math.prod(kept[-1].layout.size)
