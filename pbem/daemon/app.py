@@ -7,8 +7,9 @@ import secrets
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
-from datetime import UTC
+from datetime import UTC, timedelta
 from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -22,6 +23,7 @@ from pbem.log import log
 from pbem.mail.arrival import Arrival
 from pbem.mail.listener import start_listener
 from pbem.mail.mailbox import MailboxReader
+from pbem.mail.reading import STORED_WHOLE
 from pbem.service import sweep
 from pbem.service.core.server import Server
 from pbem.service.deadlines import uptime
@@ -114,16 +116,27 @@ async def _listening(
             raise
         worker.wake()
 
+    # Large mails take turns in a thread of their own, and leave the others to the small ones.
+    for_large = ThreadPoolExecutor(1, "large mail")
+
     async def keep(arrival: Arrival) -> None:
-        await asyncio.to_thread(keep_and_wake, arrival)
+        threads = for_large if len(arrival.raw) > STORED_WHOLE else None
+        await asyncio.get_running_loop().run_in_executor(threads, keep_and_wake, arrival)
+
+    def turned_away(waited: float) -> None:
+        give_back = partial(uptime.give_back_refusal, server, timedelta(seconds=waited))
+        asyncio.get_running_loop().run_in_executor(None, _logging_faults(give_back))
 
     settings = server.settings
     accepts = partial(inbox.accepts, server)
-    listener = await start_listener(settings.listen or Listen(), settings.domain, accepts, keep)
+    listener = await start_listener(
+        settings.listen or Listen(), settings.domain, accepts, keep, turned_away
+    )
     try:
         yield listener.port
     finally:
         await listener.close()
+        for_large.shutdown()
 
 
 @asynccontextmanager

@@ -7,6 +7,7 @@ import math
 import re
 import ssl
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import cast
 
 from aiosmtpd.lmtp import LMTP
@@ -14,6 +15,8 @@ from aiosmtpd.smtp import SMTP, Envelope, Session, TLSSetupException, syntax
 
 from pbem.errors import UserError
 from pbem.files import MEGABYTE
+from pbem.mail import admission
+from pbem.mail.admission import Newcomer, Places
 from pbem.mail.arrival import LARGEST_MAIL, Arrival
 from pbem.mail.status_codes import with_status
 from pbem.mail.trace import describe_hop
@@ -26,6 +29,7 @@ MOST_RECIPIENTS = 100  # RFC 5321 section 4.5.3.1.8
 MOST_IN_MEMORY = 4 * LARGEST_MAIL
 _END = b"\r\n.\r\n"
 _DATA_COMMAND = re.compile(rb"^DATA *\r?\n", re.I | re.M)
+_CLOSING = "421 4.3.2 Shutting down; please try again later"
 _OUR_FAULT = "451 4.3.0 The mail could not be stored just now; please try again"
 
 log = logging.getLogger(__name__)
@@ -35,13 +39,17 @@ class Listener:
     """The open port and its connections. aiosmtpd calls the `handle_` methods."""
 
     def __init__(
-        self, accepts: Callable[[str], bool], keep: Callable[[Arrival], Awaitable[None]]
+        self,
+        accepts: Callable[[str], bool],
+        keep: Callable[[Arrival], Awaitable[None]],
+        places: Places,
     ) -> None:
         self.port = 0
         self.accepts = accepts
         self.keep = keep
         self.server: asyncio.Server | None = None
-        self.connections: set[_Smtp] = set()
+        self.places = places
+        self.connections = cast(set[_Smtp], places.taken)
         self.answers: set[asyncio.Task[None]] = set()
         self.closing = False
 
@@ -50,34 +58,43 @@ class Listener:
         self.closing = True
         if self.server:
             self.server.close()
+        self.places.close(_CLOSING)
         for connection in list(self.connections):
             if not connection.answering:
-                connection.dismiss("421 4.3.2 Shutting down; please try again later")
+                connection.dismiss(_CLOSING)
         if self.answers:
             await asyncio.wait(self.answers)
         await asyncio.sleep(0)  # lets the transports close their sockets
 
     async def handle_EHLO(
-        self, server: SMTP, session: Session, envelope: Envelope, name: str, offers: list[str]
+        self, server: "_Smtp", session: Session, envelope: Envelope, name: str, offers: list[str]
     ) -> list[bytes]:
         session.host_name = name
+        server.took_step("hello in TLS" if session.ssl else "hello")
         offers[1:1] = ["250-PIPELINING", "250-ENHANCEDSTATUSCODES"]  # RFC 2033 section 5
         return [offer.encode() for offer in offers if not offer.startswith("250-AUTH")]
 
     async def handle_HELO(
-        self, server: SMTP, session: Session, envelope: Envelope, name: str
+        self, server: "_Smtp", session: Session, envelope: Envelope, name: str
     ) -> bytes:
         session.host_name = name
+        server.took_step("hello")
         return f"250 {server.hostname}".encode()
 
     async def handle_RCPT(
-        self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+        self,
+        server: "_Smtp",
+        session: Session,
+        envelope: Envelope,
+        address: str,
+        options: list[str],
     ) -> str:
         if len(envelope.rcpt_tos) >= MOST_RECIPIENTS:
             return "452 4.5.3 Too many recipients"
         if not self.accepts(address := _storable(address)):
             return "550 5.1.1 No such recipient here, and this server does not relay"
         envelope.rcpt_tos.append(address)
+        server.took_step("recipient")
         return "250 2.1.5 OK"
 
     async def handle_exception(self, error: Exception) -> str:
@@ -100,6 +117,19 @@ class _Smtp(SMTP):
     sent_ahead = b""  # what came behind the DATA command, without waiting for its reply
     bytes_held = 0
     answering = False
+    peer: str
+    safe_until: float
+    steps: frozenset[str] = frozenset()  # those taken since the last mail was kept
+
+    @property
+    def uploading(self) -> bool:
+        return self.upload is not None
+
+    def took_step(self, step: str) -> None:
+        """Only a new step towards a mail is progress. NOOP, RSET and repeats are not."""
+        if step not in self.steps:
+            self.steps |= {step}
+            self.safe_until = max(self.safe_until, self.loop.time() + admission.FOR_A_STEP)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -113,6 +143,8 @@ class _Smtp(SMTP):
 
     def data_received(self, data: bytes) -> None:
         if self.upload:
+            now, earned = self.loop.time(), len(data) / admission.SLOWEST_UPLOAD
+            self.safe_until = min(max(self.safe_until, now) + earned, now + admission.MOST_EARNED)
             self.upload.feed_data(data)
         else:
             end = command.end() if (command := _DATA_COMMAND.search(data)) else len(data)
@@ -176,10 +208,10 @@ class _Smtp(SMTP):
                 await self.push("\r\n".join([mail] * owed))
             elif not self.event_handler.closing:
                 sender = "" if envelope.mail_from == "<>" else _storable(envelope.mail_from or "")
-                arrival = Arrival(mail, sender, tuple(dict.fromkeys(envelope.rcpt_tos)), hop)
+                arrival = Arrival(b"", sender, tuple(dict.fromkeys(envelope.rcpt_tos)), hop)
                 self.answering = True
                 self.restart_idle_timer()
-                answer = asyncio.create_task(self.keep_and_answer(arrival, owed))
+                answer = asyncio.create_task(self.keep_and_answer(arrival, mail, owed))
                 self.event_handler.answers.add(answer)
                 answer.add_done_callback(self.event_handler.answers.discard)
                 # A client that hangs up must not interrupt the keeping.
@@ -187,34 +219,35 @@ class _Smtp(SMTP):
         finally:
             self.bytes_held = 0
 
-    async def read_mail(self) -> bytes | str:
-        """Ask for the mail, and return it or the reply that refuses it.
+    async def read_mail(self) -> list[bytes] | str:
+        """Ask for the mail, and return its pieces or the reply that refuses it.
 
         Only CRLF.CRLF ends it, so no second mail can be smuggled behind a bare line feed.
         """
         upload = self.upload = asyncio.StreamReader(limit=MEGABYTE)
         upload.set_transport(cast(asyncio.Transport, self.transport))
         upload.feed_data(self.sent_ahead)
+        self.took_step("data")
         await self.push("354 End data with <CR><LF>.<CR><LF>")
-        data = bytearray(b"\r\n")  # the line end of the DATA command
-        refusal, end = None, -1
+        # The mail is worked on a piece at a time, so that no step holds up the event loop.
+        pieces: list[bytes] = []
+        data = b"\r\n"  # the line end of the DATA command
+        refusal, end, done = None, -1, 0
         while end < 0:
-            if refusal:  # the reply has to wait for the end (RFC 5321 section 4.2.5)
-                del data[: -len(_END)]
-            searched = max(0, len(data) - len(_END) + 1)
             data += await upload.read(LARGEST_MAIL)  # all that has come so far
             self.restart_idle_timer()
-            end = data.find(_END, searched)
-            self.bytes_held = len(data) if end < 0 else end
-            refusal = refusal or self.size_refusal()
+            end = data.find(_END)
+            # Two bytes that are done with stay in front, to tell whether a dot starts a line.
+            cut = max(2, len(data) - len(_END) + 1) if end < 0 else end + 2
+            pieces.append(data[1:cut].replace(b"\n.", b"\n")[1:])  # RFC 5321 section 4.5.2
+            self.bytes_held = done = done + cut - 2
+            data = data[cut - 2 :] if end < 0 else data[end + len(_END) :]
+            # The reply has to wait for the end (RFC 5321 section 4.2.5).
+            if refusal := refusal or self.size_refusal():
+                pieces, self.bytes_held = [], 0
         self.upload = None
-        self.data_received(bytes(data[end + len(_END) :]))  # commands that were sent ahead
-        if refusal:
-            return refusal
-        del data[end + 2 :]
-        data = data.replace(b"\n.", b"\n")  # RFC 5321 section 4.5.2
-        del data[:2]
-        return bytes(data)
+        self.data_received(data)  # commands that were sent ahead
+        return refusal or pieces
 
     def size_refusal(self) -> str | None:
         if self.bytes_held > LARGEST_MAIL:
@@ -222,20 +255,31 @@ class _Smtp(SMTP):
                 f"552 5.3.4 The mail is over {LARGEST_MAIL // MEGABYTE} MB; "
                 "please send it again without attachments"
             )
-        held = (connection.bytes_held for connection in self.event_handler.connections)
-        if self.bytes_held > MEGABYTE and sum(held) > MOST_IN_MEMORY:
-            return "452 4.3.1 Too many large mails at once; please try again"
+        places, connections = self.event_handler.places, self.event_handler.connections
+        while (
+            self.bytes_held > MEGABYTE and sum(c.bytes_held for c in connections) > MOST_IN_MEMORY
+        ):
+            stalled = [c for c in connections - {self} if c.bytes_held and places.is_stalled(c)]
+            if not stalled:
+                places.note_refusal("452", self.peer)
+                return "452 4.3.1 Too many large mails at once; please try again"
+            places.give_way(max(stalled, key=lambda connection: connection.bytes_held))
         return None
 
-    async def keep_and_answer(self, arrival: Arrival, owed: int) -> None:
+    async def keep_and_answer(self, arrival: Arrival, pieces: list[bytes], owed: int) -> None:
         try:
-            await self.event_handler.keep(arrival)
+            is_large = self.bytes_held > MEGABYTE
+            raw = await asyncio.to_thread(b"".join, pieces) if is_large else b"".join(pieces)
+            pieces.clear()
+            await self.event_handler.keep(replace(arrival, raw=raw))
             reply = "250 2.0.0 OK"
         except Exception as error:
             _log_fault(error)
             reply = _OUR_FAULT
         finally:
             self.answering = False
+        self.steps -= {"recipient", "data"}
+        self.safe_until = self.loop.time() + admission.FOR_A_STEP
         self.write("\r\n".join([reply] * owed))
         self.restart_idle_timer()
         if self.transport and self.event_handler.closing:
@@ -247,30 +291,25 @@ class _Lmtp(_Smtp, LMTP):
         return recipients  # RFC 2033 section 4.2
 
 
-class _Busy(asyncio.Protocol):
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        reply = b"421 4.3.2 Too many connections; please try again later\r\n"
-        cast(asyncio.Transport, transport).write(reply)
-        transport.close()
-
-
 async def start_listener(
     settings: Listen,
     hostname: str,
     accepts: Callable[[str], bool],
     keep: Callable[[Arrival], Awaitable[None]],
+    turned_away: Callable[[float], None] = lambda waited: None,
 ) -> Listener:
-    """Open the port. `accepts` is asked about each recipient, in the case in which it was sent."""
+    """Open the port. `accepts` is asked about each recipient, in the case in which it was sent.
+
+    `turned_away` is told, at most once a second, of a 421 or 452 for want of room.
+    """
     # aiosmtpd logs every command, and so every token, and at debug level every line of a mail.
     logging.getLogger("mail.log").disabled = True
     loop = asyncio.get_running_loop()
-    listener = Listener(accepts, keep)
+    listener = Listener(accepts, keep, Places(settings.max_connections, turned_away))
     tls_context = server_tls(settings)
     is_lmtp = settings.protocol == "lmtp"
 
-    def connect() -> asyncio.Protocol:
-        if len(listener.connections) >= settings.max_connections:
-            return _Busy()
+    def connect(peer: str) -> asyncio.Protocol:
         connection = (_Lmtp if is_lmtp else _Smtp)(
             listener,
             hostname=hostname,
@@ -282,12 +321,15 @@ async def start_listener(
             auth_exclude_mechanism=("LOGIN", "PLAIN"),
             loop=loop,
         )
-        connection.idle_seconds = settings.idle_seconds
+        connection.idle_seconds, connection.peer = settings.idle_seconds, peer
+        connection.safe_until = loop.time() + admission.TO_SAY_HELLO
         listener.connections.add(connection)
         return connection
 
     try:
-        listener.server = await loop.create_server(connect, settings.host, settings.port)
+        listener.server = await loop.create_server(
+            lambda: Newcomer(listener.places, connect), settings.host, settings.port
+        )
     except (OSError, ValueError) as error:
         raise UserError(_cannot_listen(settings, error)) from None
     listener.port = listener.server.sockets[0].getsockname()[1]

@@ -7,6 +7,7 @@ import pytest
 
 from pbem.daemon.background import in_background
 from pbem.errors import UserError
+from pbem.mail import admission
 from pbem.service.deadlines import uptime
 from pbem.store.dialects import lock_name
 from pbem.store.marks import set_mark
@@ -39,6 +40,21 @@ def test_a_mail_becomes_letters_and_a_clean_stop_leaves_no_claim(game, sink):
         assert call_to_move(sink).recipient == "bob@players.test"
     assert {letter.claimed_by for letter in game.rows(Letter)} == {None}
     assert {m.name for m in game.rows(Mark) if m.name.startswith("daemon ")} <= {"daemon test"}
+
+
+@pytest.mark.databases("sqlite")
+def test_a_421_for_want_of_room_gives_time_back(game, sink, monkeypatch):
+    monkeypatch.setattr(admission, "MOST_WAITING", 0)
+    monkeypatch.setattr(admission, "TO_SAY_HELLO", 60)
+    game.restart(listen={"port": 0, "max_connections": 1})
+    due = game.deadline()
+    with (
+        in_background(game.server) as port,
+        smtplib.SMTP("127.0.0.1", port, "players.test"),
+        pytest.raises(smtplib.SMTPConnectError, match="421"),
+    ):
+        smtplib.SMTP("127.0.0.1", port, "players.test")
+    assert game.deadline() == due + uptime.AFTER_A_REFUSAL
 
 
 def test_a_tick_enforces_a_deadline(game, sink):

@@ -3,15 +3,17 @@ import base64
 import inspect
 import logging
 import re
+import select
 import smtplib
 import socket
 import threading
+from contextlib import suppress
 
 import pytest
 
 from pbem.errors import UserError
 from pbem.files import MEGABYTE
-from pbem.mail import listener
+from pbem.mail import admission, listener
 from pbem.mail.arrival import LARGEST_MAIL, Arrival
 from tests.support.certificates import Certificates
 from tests.support.listening import Listening
@@ -189,14 +191,88 @@ def test_large_mails_wait_when_memory_is_short(monkeypatch):
                 assert one.getreply()[0] == 250
 
 
-def test_connections_are_limited_and_idle_ones_make_room():
-    with Listening(max_connections=1, idle_seconds=1) as server:
+def test_an_idle_connection_is_closed():
+    with Listening(idle_seconds=0.1) as server:
         first = connect(server)
-        with pytest.raises(smtplib.SMTPConnectError, match="421"):
-            connect(server)
         assert first.getreply() == (421, b"4.4.2 Idle for too long")
         assert first.sock.recv(1) == b""
-        assert connect(server).quit()[0] == 221
+
+
+def test_200_silent_connections_give_way_to_one_that_talks(server, caplog):
+    silent = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(200)]
+    with connect(server) as client:
+        client.sendmail(ADA, [RISK], MAIL)
+    assert server.turned_away == [] and caplog.messages.count("silent connection closed") in (1, 2)
+    for connection in silent:
+        connection.close()
+
+
+@pytest.mark.parametrize(
+    "chatter", [b"NOOP\r\n", b"N", b"RSET\r\nEHLO a\r\nMAIL FROM:<>\r\nRCPT TO:<risk@a>\r\n", None]
+)
+def test_a_connection_that_gets_nowhere_gives_way(monkeypatch, chatter):
+    monkeypatch.setattr(admission, "FOR_A_STEP", 0.1)
+    with Listening(max_connections=1) as server:
+        idler = connect(server)
+        if chatter is None:
+            begin_data(idler)
+        newcomer = socket.create_connection(("127.0.0.1", server.port))
+        while not select.select([newcomer], [], [], 0.02)[0]:
+            with suppress(OSError):
+                idler.sock.send(chatter or b"a")
+        assert newcomer.recv(3) == b"220" and server.turned_away == []
+
+
+def test_a_mail_that_makes_progress_is_not_cut_off_and_the_refusal_is_told(monkeypatch, caplog):
+    monkeypatch.setattr(admission, "FOR_A_STEP", 0)
+    monkeypatch.setattr(admission, "LONGEST_WAIT", 0.4)
+    with Listening(max_connections=1) as server, connect(server) as slow:
+        begin_data(slow)
+        slow.send(b"a" * 5000)
+        with pytest.raises(smtplib.SMTPConnectError, match="421"):
+            connect(server)
+        slow.send(b"\r\n.\r\n")
+        assert slow.getreply()[0] == 250
+    assert [waited >= 0.4 for waited in server.turned_away] == [True]
+    assert "mail turned away" in caplog.messages
+
+
+def test_a_newcomer_waits_for_a_place_and_only_so_many_do(monkeypatch):
+    monkeypatch.setattr(admission, "MOST_WAITING", 1)
+    with Listening(max_connections=1) as server:
+        begin_data(first := connect(server))
+        waiting = socket.create_connection(("127.0.0.1", server.port), timeout=20)
+        with pytest.raises(smtplib.SMTPConnectError, match="421"):
+            connect(server)
+        first.close()
+        assert waiting.recv(1000).startswith(b"220")
+        waiting.send(b"NOOP\r\n")
+        assert waiting.recv(3) == b"250"
+
+
+def test_a_stalled_upload_gives_its_memory_to_one_that_moves(monkeypatch):
+    monkeypatch.setattr(listener, "MOST_IN_MEMORY", 3 * MEGABYTE)
+    monkeypatch.setattr(admission, "MOST_EARNED", 0)
+    with Listening() as server, connect(server) as mover:
+        begin_data(stalled := connect(server))
+        stalled.send(bytes(5 * MEGABYTE // 2))
+        for _ in range(30):
+            mover.noop()  # the server has had its turns to read
+        mover.sendmail(ADA, [RISK], bytes(2 * MEGABYTE))
+        assert stalled.getreply()[0] == 421 and server.turned_away == []
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4, 5, 7])
+def test_dots_are_undone_wherever_the_pieces_end(server, size):
+    sent = b"..a\r\n..\r\n...\r\n\r\n..\n..b\r\n.\r\n"
+    with connect(server) as client, connect(server) as other:
+        client.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        begin_data(client)
+        for at in range(0, len(sent), size):
+            client.send(sent[at : at + size])
+            other.noop()
+        assert client.getreply()[0] == 250
+    assert server.arrivals.get_nowait().raw == b".a\r\n.\r\n..\r\n\r\n.\n.b\r\n"
 
 
 def test_a_client_that_waits_for_our_answer_is_not_idle():

@@ -16,13 +16,16 @@ class Listening:
     def __init__(self, keep=None, accepts=None, **settings):
         self.arrivals = queue.Queue()
         self.keep = keep
+        self.turned_away = []
         self._accepts = accepts or (lambda to: to.lower().startswith(OURS))
         self._settings = Listen(**{"port": 0} | settings)
         self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)
 
     def __enter__(self):
-        start = start_listener(self._settings, "example.org", self._accepts, self._keep)
+        start = start_listener(
+            self._settings, "example.org", self._accepts, self._keep, self.turned_away.append
+        )
         self._listener = self.loop.run_until_complete(start)
         self.port = self._listener.port
         self._thread.start()

@@ -1,6 +1,9 @@
 """Choosing the parts of a mail that hold what its sender typed."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 from pbem.mail.reading.fields import Fields
@@ -32,7 +35,30 @@ _LINES_COMPARED = 50
 
 def read_body(root: Part) -> list[Passage]:
     """What the sender newly typed, or may have. Raises Unreadable."""
-    parts = _body_parts(root) or _in_winmail(root)
+    parts = _body_parts(root, _best) or _in_winmail(root)
+    try:
+        return _read(parts)
+    except Unreadable:
+        # Another version of the same text may be within the limits.
+        for kind in ("text/plain", "text/html"):
+            others = _body_parts(root, partial(_version, kind))
+            with suppress(Unreadable):
+                if (
+                    others != parts
+                    and not _is_stub(others)
+                    and surely_typed(found := _read(others))
+                ):
+                    return found
+        raise
+
+
+def _is_stub(parts: list[Part]) -> bool:
+    return any(
+        part.type == "text/plain" and _STUB.match(part.text(_LARGEST_BLANK)) for part in parts[:1]
+    )
+
+
+def _read(parts: list[Part]) -> list[Passage]:
     passages = _typed(parts, keep_signatures=False)
     if not surely_typed(passages) and any(part.type == "text/html" for part in parts):
         # On a phone the cursor often starts inside the signature's box.
@@ -76,15 +102,16 @@ def _is_blank(part: Part) -> bool:
     return not INVISIBLE.sub("", text).strip()
 
 
-def _body_parts(part: Part) -> list[Part]:
+def _body_parts(part: Part, choose: Callable[[list[list[Part]]], list[Part]]) -> list[Part]:
+    """The texts of the body. `choose` picks one of the versions of a multipart/alternative."""
     if part.type == "multipart/encrypted" or (part.type in PKCS7_TYPES and not part.children):
         raise Unreadable(Refusal.ENCRYPTED)
     if not part.children:
         return [part] if part.is_body_text and not _is_blank(part) else []
     if part.type == "multipart/alternative":
-        return _best([each for child in part.children if (each := _body_parts(child))])
+        return choose([each for child in part.children if (each := _body_parts(child, choose))])
     if part.type == "multipart/signed":
-        return _body_parts(part.children[0])
+        return _body_parts(part.children[0], choose)
     # Apple Mail goes on with the text after a picture or file. Other later texts are attachments.
     found: list[Part] = []
     may_follow = True
@@ -93,17 +120,20 @@ def _body_parts(part: Part) -> list[Part]:
         if is_attached and (found or child.children):
             texts = []
         else:
-            texts = _body_parts(child) if may_follow else []
+            texts = _body_parts(child, choose) if may_follow else []
         found += texts
         is_file = not child.type.startswith(("text/", "message/", "multipart/"))
         may_follow = not found or (is_file and part.type != "multipart/related")
     return found
 
 
+def _version(kind: str, versions: list[list[Part]]) -> list[Part]:
+    return next((each for each in versions if each[0].type == kind), [])
+
+
 def _best(versions: list[list[Part]]) -> list[Part]:
     """The plain version, unless the HTML tells typed text from quoted text better."""
-    plain = next((each for each in versions if each[0].type == "text/plain"), [])
-    html = next((each for each in versions if each[0].type == "text/html"), [])
+    plain, html = _version("text/plain", versions), _version("text/html", versions)
     if not plain or not html:
         return plain or html
     text = "\n".join(part.text() for part in plain)

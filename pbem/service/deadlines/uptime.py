@@ -26,6 +26,11 @@ REFUSED = "refused "
 """With a lane: the relay has refused its recipient, who earns no time until this moment."""
 _DAEMON = "daemon "
 _MOST_ROOM = 1 << 20
+BUSY = "busy"
+AFTER_A_REFUSAL = timedelta(seconds=30)
+"""How long the listener counts as full after it has turned a mail away."""
+MOST_BUSY_A_DAY = timedelta(hours=1)
+"""Anyone can fill the listener, and must not be able to stop every game's clock for good."""
 
 
 def record_outage(
@@ -34,6 +39,23 @@ def record_outage(
     work.session.add(Outage(game_id=game_id, cause=cause, start=start, end=end))
     _wake_free_games(work, game_id)
     log("outage", cause=cause, seconds=round((end - start).total_seconds()), game_id=game_id)
+
+
+def give_back_refusal(server: Server, waited: timedelta) -> None:
+    """Record that the listener turned mail away for want of room, after it had waited so long."""
+    with server.database.write() as session:
+        lock_name(session, BUSY)
+        work = UnitOfWork(server, session)
+        query = select(Outage).where(Outage.cause == BUSY, Outage.end > work.now - timedelta(1))
+        today = session.exec(query.order_by(col(Outage.end))).all()
+        left = MOST_BUSY_A_DAY - sum((outage.end - outage.start for outage in today), timedelta(0))
+        goes_on = today and today[-1].end >= work.now - waited
+        start = today[-1].end if goes_on else work.now - waited
+        end = min(work.now + AFTER_A_REFUSAL, start + left)
+        if end > start and goes_on:
+            today[-1].end = end
+        elif end > start:
+            record_outage(work, BUSY, start, end)
 
 
 def _wake_free_games(work: UnitOfWork, game_id: int | None = None) -> None:

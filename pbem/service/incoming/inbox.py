@@ -10,7 +10,7 @@ from sqlmodel import Session, select
 
 from pbem.log import log
 from pbem.mail.arrival import Arrival
-from pbem.mail.reading import Headers, read_headers, read_mail
+from pbem.mail.reading import Headers, condensed_apart, read_headers, read_mail
 from pbem.mail.reading.boilerplate import without_boilerplate
 from pbem.mail.trace import stamped
 from pbem.service.core import tokens
@@ -58,6 +58,8 @@ def tag_of(server: Server, session: Session, headers: Headers, envelope: tuple[s
 
 def keep(server: Server, arrival: Arrival) -> bool:
     """Store a mail, twice if it is for both postmaster and a game. False if it was here already."""
+    # Before the write lock, for which every other mail's 250 has to wait.
+    arrival = replace(arrival, raw=condensed_apart(arrival.raw, arrival.sender))
     office = tuple(one for one in arrival.recipients if is_postmaster(server.settings, one))
     rest = tuple(one for one in arrival.recipients if one not in office)
     if office and rest:

@@ -7,6 +7,7 @@ from sqlmodel import delete
 
 from pbem.mail.verdict import Verdict
 from pbem.service import sweep
+from pbem.service.deadlines import uptime
 from pbem.service.incoming import answering
 from pbem.service.incoming.mailbox import Desk
 from pbem.store.tables import Mark
@@ -188,3 +189,21 @@ def test_the_time_before_the_very_first_daemon_is_given_back(game):
         session.exec(delete(Mark))
     game.outage("3d")
     assert (game.show()["turn"], game.deadline()) == (1, DUE + timedelta(days=3))
+
+
+def test_time_in_which_mail_was_turned_away_is_given_back_once(game):
+    game.wait("1h")
+    uptime.give_back_refusal(game.server, timedelta(seconds=5))
+    game.wait("10s")
+    uptime.give_back_refusal(game.server, timedelta(seconds=5))
+    assert game.deadline() == DUE + timedelta(seconds=5 + 10 + 30)
+
+
+@pytest.mark.databases("sqlite")
+def test_a_listener_that_is_kept_full_gives_back_an_hour_a_day(game):
+    for _ in range(20):
+        game.wait("10m")
+        uptime.give_back_refusal(game.server, timedelta(minutes=10))
+    assert game.deadline() == DUE + timedelta(hours=1)
+    game.wait("1d")
+    assert game.show()["turn"] == 2
