@@ -91,7 +91,6 @@ def _sweep_game(work: UnitOfWork, game_id: int) -> bool:
     elif row.paused and row.paused_at and row.paused_at + timing.LONGEST_PAUSE <= now:
         _end_pause(game)
     elif row.playing and game.timer:
-        timing.credit_outages(game)
         redelivery.send_due(game)
         # Holidays and holds count from the moment that they are first seen.
         timing.set_deadline(game)
@@ -151,7 +150,7 @@ def _must_wait(game: LoadedGame, expiry: datetime) -> bool:
     if game.timer.resends or any(delays.is_kept_waiting(work, seat) for seat in game.movers):
         return True
     # This comes last, since what ends one of the waits above records its outage as it does so.
-    timing.credit_outages(game)
+    timing.credit_outages(game, afresh=True)
     return game.timer.deadline(game.clock) + game.clock.grace > work.now.timestamp()
 
 

@@ -42,8 +42,9 @@ def catch_up(game: LoadedGame) -> None:
         # If this transaction gets through, the fault is gone. If not, none of this is saved.
         timing.give_back(game, Cause.PARKED, row.parked_at, row.parked_at, game.now)
         row.error = row.parked_at = None
+    timing.credit_outages(game, afresh=row.nudged)
+    if row.inviting:
+        row.deadline = game.deadline
     if row.nudged:
         row.nudged = False
-        timing.credit_outages(game)
-        lobby.allow_for_outages(game)
         absence.free_unreachable_seats(game)

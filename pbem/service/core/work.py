@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
@@ -16,6 +18,7 @@ from pbem.service.core.clock import Clock
 from pbem.service.core.drafts import Drafts
 from pbem.service.core.game_log import GameLog
 from pbem.service.core.holders import former_holders
+from pbem.service.core.outages import Span, counts_from, outages_of, true_deadline
 from pbem.service.core.people import NEUTRAL
 from pbem.service.core.server import Server
 from pbem.service.core.timer import Timer
@@ -96,6 +99,16 @@ class LoadedGame:
         self.timer = Timer.from_json(row.timer) if row.timer else None
         self.drafts = Drafts(self.seats)
         self.finished_before = row.finished
+
+    @cached_property
+    def outages(self) -> list[Span]:
+        """Those that may count for the game, as they stood when they were first asked for."""
+        return outages_of(self.session, self.row.id, counts_from(self.row) or self.now)
+
+    @property
+    def deadline(self) -> datetime | None:
+        """The deadline to show. The row's is the last that was saved, and may lack an outage."""
+        return self.row.deadline and true_deadline(self.row, self.outages)
 
     @property
     def art(self) -> bytes:

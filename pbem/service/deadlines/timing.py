@@ -2,13 +2,12 @@
 
 from datetime import UTC, datetime, timedelta
 
-from sqlmodel import col, or_, select
-
 from pbem.letters.content import Kind
+from pbem.service.core import outages
 from pbem.service.core.timer import Cause, Timer
 from pbem.service.core.work import LoadedGame
 from pbem.store.statuses import GameStatus, PausedBy
-from pbem.store.tables import Outage, Seat
+from pbem.store.tables import Seat
 
 LONGEST_PAUSE = timedelta(days=14)
 """Of a pause by vote, and of the rest of a game that all its players have left."""
@@ -24,6 +23,7 @@ def moment(timestamp: float) -> datetime:
 def restart_timer(game: LoadedGame) -> None:
     now = game.now.timestamp()
     game.timer = Timer(now, game.clock.deadline_from(now))
+    outages.credit(game.timer, game.outages)  # one may still last
 
 
 def give_back(
@@ -40,7 +40,8 @@ def end_holiday(game: LoadedGame, seat: Seat) -> None:
         game.timer.cut_short(game.now.timestamp(), Cause.AWAY, str(seat.id))
 
 
-def credit_outages(game: LoadedGame) -> None:
+def credit_outages(game: LoadedGame, afresh: bool = False) -> None:
+    """Stop the timer for the outages. `afresh` looks for any that have just been recorded."""
     if game.timer and moment(game.timer.started) > game.now + _CLOCKS_MAY_DIFFER:
         restart_timer(game)  # the turn began while the clock was ahead
     if game.timer:
@@ -48,11 +49,9 @@ def credit_outages(game: LoadedGame) -> None:
         for (cause, _), stop in game.timer.stops.items():
             if cause == Cause.OUTAGE:
                 stop[1] = min(stop[1], game.now.timestamp())
-        ours = or_(col(Outage.game_id).is_(None), Outage.game_id == game.row.id)
-        query = select(Outage).where(Outage.end > moment(game.timer.started), ours)
-        for outage in game.session.exec(query):
-            span = [outage.start.timestamp(), outage.end.timestamp()]
-            game.timer.stops[Cause.OUTAGE, str(outage.id)] = span
+        if afresh:
+            game.outages = outages.outages_of(game.session, game.row.id, moment(game.timer.started))
+        outages.credit(game.timer, game.outages)
 
 
 def pause(game: LoadedGame, by: PausedBy) -> None:

@@ -5,7 +5,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, delete, update
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from pbem.errors import HostError
 from pbem.log import log
@@ -36,8 +36,10 @@ MOST_BUSY_A_DAY = timedelta(hours=1)
 def record_outage(
     work: UnitOfWork, cause: str, start: datetime, end: datetime, game_id: int | None = None
 ) -> None:
+    """An outage of the whole server wakes no game. Each takes it up when it is touched or due."""
     work.session.add(Outage(game_id=game_id, cause=cause, start=start, end=end))
-    _wake_free_games(work, game_id)
+    if game_id:
+        _wake_free_games(work, game_id)
     log("outage", cause=cause, seconds=round((end - start).total_seconds()), game_id=game_id)
 
 
@@ -95,7 +97,8 @@ def beat(server: Server, daemon: str, starting: bool = False, room: int = 0) -> 
         lock_name(session, ALIVE)
         work = UnitOfWork(server, session)
         # Games may have been created before any daemon ever ran.
-        last = marked_at(session, ALIVE) or session.exec(select(func.min(Game.created_at))).one()
+        first_game = select(Game.created_at).order_by(col(Game.id)).limit(1)
+        last = marked_at(session, ALIVE) or session.exec(first_game).first()
         # SQLite has one daemon at most, so any other that it lists is gone.
         others = _forget_the_dead(work, daemon, everyone=starting and bool(server.database.path))
         gap = timedelta(0) if starting and not others else SILENCE

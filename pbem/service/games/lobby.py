@@ -1,22 +1,18 @@
 """A game between its invitations and its start."""
 
 from dataclasses import replace
-from datetime import timedelta
-
-from sqlmodel import col, select
 
 from pbem.errors import Invalid
 from pbem.letters.content import Kind
 from pbem.rules.setup import start
+from pbem.service.core.outages import INVITATION_LASTS as INVITATION_LASTS
 from pbem.service.core.work import LoadedGame, number_of
 from pbem.service.games.absence import Leaving, redirect_answers, vacate
 from pbem.service.games.positions import position_from_json
 from pbem.service.games.teams import alternating
 from pbem.service.outgoing.alerts import tell_organiser
 from pbem.store.statuses import GameStatus, Role
-from pbem.store.tables import Outage, Seat
-
-INVITATION_LASTS = timedelta(days=7)
+from pbem.store.tables import Seat
 
 
 def invite(game: LoadedGame, seat: Seat) -> None:
@@ -79,16 +75,6 @@ def cancel(game: LoadedGame) -> None:
     row = game.row
     row.status, row.finished_at, row.deadline = GameStatus.FINISHED, game.now, None
     game.drafts.announce("cancelled", needed=True)
-
-
-def allow_for_outages(game: LoadedGame) -> None:
-    """After an outage, an invitation has at least as long left as the outage lasted."""
-    row = game.row
-    if row.inviting and row.deadline:
-        query = select(Outage).where(col(Outage.game_id).is_(None), Outage.end > row.created_at)
-        for outage in game.session.exec(query):
-            lost = min(outage.end - outage.start, INVITATION_LASTS)
-            row.deadline = max(row.deadline, outage.end + lost)
 
 
 def expire(game: LoadedGame) -> None:

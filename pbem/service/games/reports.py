@@ -14,6 +14,7 @@ from pbem.rules.options import Options
 from pbem.rules.state import State
 from pbem.rules.victory import is_a_draw
 from pbem.rules.view import view_of
+from pbem.service.core.outages import Span, all_outages, true_deadline
 from pbem.service.core.server import Server
 from pbem.service.core.work import LoadedGame, number_of
 from pbem.store.statuses import Role
@@ -30,7 +31,7 @@ def view_json(game: LoadedGame, seat: Seat | None) -> dict[str, Any]:
     """The view.json that a seat's letters carry. With no seat, it is a spectator's."""
     view, row = view_of(game.state, game.reader(seat) if seat else None), game.row
     shown = (
-        _heading(game.row, game.state.map.name)
+        _heading(row, game.state.map.name, game.deadline)
         | view.to_json(game.names)
         | view.details_json(game.names)
     )
@@ -54,7 +55,7 @@ def game_json(
     """
     row, past, names = game.row, state is not None, names or game.names
     state = state or game.state
-    shown = _heading(game.row, game.state.map.name) | ({"deadline": None} if past else {})
+    shown = _heading(row, game.state.map.name, None if past else game.deadline)
     if not state.started:
         empty = {name: {"owner": None, "armies": 0} for name in state.map.names}
         shown |= {"turn": 0, "to_move": [], "phase": None, "to_place": 0, "sets_traded": 0}
@@ -107,18 +108,18 @@ def is_away(game: LoadedGame, seat: Seat) -> bool:
     return seat.away_until is not None and seat.away_until > game.now
 
 
-def _heading(game: Game, map_name: str) -> dict[str, Any]:
+def _heading(game: Game, map_name: str, deadline: datetime | None) -> dict[str, Any]:
     return {
         "name": game.name,
         "status": game.status,
         "rules": game.rules_name,
         "map": map_name,
-        "deadline": iso(game.deadline) if game.playing else None,
+        "deadline": iso(deadline) if game.playing else None,
     }
 
 
 def list_games(server: Server) -> list[dict[str, Any]]:
-    """A summary of every game, in three queries however many there are."""
+    """A summary of every game, in four queries however many there are."""
     with server.database.read() as session:
         names: dict[int, list[str]] = defaultdict(list)
         seats = select(Seat.game_id, Seat.name).where(col(Seat.number).is_not(None))
@@ -126,19 +127,23 @@ def list_games(server: Server) -> list[dict[str, Any]]:
             names[game_id].append(name)
         map_name = col(StoredMap.definition)["name"].as_string()
         maps = dict(session.exec(select(StoredMap.digest, map_name)).all())
+        outages: dict[int | None, list[Span]] = defaultdict(list)
+        for outage in all_outages(session):
+            outages[outage.game_id].append(outage)
         games = select(Game).order_by(col(Game.id)).execution_options(yield_per=_BATCH)
         return [
-            _listed(game, maps[game.map_digest], names[game.id]) for game in session.exec(games)
+            _listed(game, maps[game.map_digest], names[game.id], outages[None] + outages[game.id])
+            for game in session.exec(games)
         ]
 
 
-def _listed(game: Game, map_name: str, names: list[str]) -> dict[str, Any]:
+def _listed(game: Game, map_name: str, names: list[str], outages: list[Span]) -> dict[str, Any]:
     state = json.loads(game.state)
     winners = state.get("winners", [])
     teams: dict[str, list[str]] = defaultdict(list)
     for name, team in zip(names, game.options.get("teams", ()), strict=False):
         teams[team].append(name)
-    return _heading(game, map_name) | {
+    return _heading(game, map_name, true_deadline(game, outages)) | {
         **({"teams": dict(teams)} if teams else {}),
         "turn": state.get("turn", 0),
         "to_move": [names[seat] for seat in state.get("to_move", ())],

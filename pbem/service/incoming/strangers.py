@@ -118,10 +118,11 @@ def _send_fresh_letter(reply: Reply) -> None:
     words = set(re.findall(r"[a-z0-9-]+", f"{incoming.headers.subject} {incoming.text}".lower()))
     games = information.games_of(reply)
     due = {row["name"] for row in games if row["your_move"]}
+    deadlines = {row["name"]: row["deadline"].timestamp() for row in games if row["deadline"]}
 
     def urgency(found: tuple[Seat, Game]) -> tuple[bool, bool, float]:
         row = found[1]
-        deadline = row.deadline.timestamp() if row.deadline else float("inf")
+        deadline = deadlines.get(row.name, float("inf"))
         return row.lower_name not in words, row.name not in due, deadline
 
     draft.tell("fresh-letter", in_a_game=bool(seats))

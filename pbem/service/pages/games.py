@@ -170,7 +170,7 @@ def _form(game: LoadedGame, seat: Seat, offer: Letter | None) -> Form:
         turn=game.state.turn,
         turn_start=row.turn_start,
         told_to=row.length,
-        deadline=row.deadline,
+        deadline=game.deadline,
         made_at=game.now,
         offer=offer.ref if offer else None,
     )
@@ -216,7 +216,7 @@ def _listed(game: LoadedGame, seat: Seat) -> Listed:
         invited=not (seat.joined or row.finished),
         moves=row.playing and seat.joined and seat in game.movers,
         movers=[mover.name for mover in game.movers],
-        deadline=row.deadline if row.playing or row.inviting else None,
+        deadline=game.deadline if row.playing or row.inviting else None,
         round=state.round if state.turn else 0,
         plays=seat.number is not None,
         is_out=seat.number is not None and not game.is_in(seat),
@@ -224,5 +224,6 @@ def _listed(game: LoadedGame, seat: Seat) -> Listed:
     )
 
 
-def _pressure(game: Listed) -> tuple[bool, ...]:
-    return not game.moves, not game.invited, game.status == GameStatus.FINISHED, not game.deadline
+def _pressure(game: Listed) -> tuple[bool, bool, bool, float]:
+    due = game.deadline.timestamp() if game.deadline else float("inf")
+    return not game.moves, not game.invited, game.status == GameStatus.FINISHED, due

@@ -73,7 +73,7 @@ class _CaseFile:
         end = None if is_open else (self.entries[entries[-1].number + 1 :] or entries[-1:])[0].at
         standing = (entry.event for entry in entries if not entry.undone)
         timeouts = [n for n in standing if isinstance(n, e.TimedOut) and n.deadline]
-        deadline = iso(self.game.row.deadline) if is_open else None
+        deadline = iso(self.game.deadline) if is_open else None
         hidden = self.game.in_fog and not self.mail_log.shows_secrets
         shown = seen_by_all(self.game, entries) if hidden else entries
         told = [(entry, holders.labelled(entry.number, entry.event)) for entry in shown]

@@ -12,12 +12,13 @@ from sqlmodel import Session, col, select
 
 from pbem.letters.content import Kind
 from pbem.log import log
+from pbem.service.core.outages import counts_from
 from pbem.service.core.server import Server
 from pbem.service.core.tokens import ref_of
-from pbem.service.deadlines.timing import moment
 from pbem.service.incoming.reply import CONFIRMATION_LASTS
 from pbem.service.outgoing.parts import keys_of
 from pbem.store.campaign_tables import Member
+from pbem.store.marks import set_mark
 from pbem.store.statuses import UNAPPLIED, GameStatus, LetterStatus, MemberStatus
 from pbem.store.tables import (
     Dispute,
@@ -36,6 +37,7 @@ from pbem.store.tables import (
 BATCH = 100
 _DAY = timedelta(days=1)
 _LONGEST_KEPT_DAYS = 36500
+_SLOWEST_GAME = "slowest game"
 
 
 def prune(server: Server, carry_on: Callable[[], bool] = lambda: True) -> dict[str, int]:
@@ -191,25 +193,49 @@ def _caps(server: Server, _: datetime) -> Iterator[int]:
 
 
 def _outages(server: Server, cutoff: datetime) -> Iterator[int]:
-    """Delete old outages. A timer needs only those that ended after it started."""
+    """Delete old outages. A game needs only those that ended in its turn, or as it invited."""
     with server.database.read() as session:
         # The newest stays, since timers know an outage by its number.
         newest = select(func.max(Outage.id)).scalar_subquery()
         old = session.exec(select(Outage).where(Outage.end <= cutoff, Outage.id < newest)).all()
-        if not old:
-            return
         disputed = _disputed_games(session)
-        live = col(Game.status).in_((GameStatus.PLAYING, GameStatus.PAUSED))
-        timers = session.exec(select(Game.timer).where(live))
-        earliest = min((moment(timer["started"]) for timer in timers if timer), default=cutoff)
-    spent = [
-        outage.id
-        for outage in old
-        if outage.end <= earliest
-        and not (outage.game_id in disputed if outage.game_id else disputed)
-    ]
+        spent = [
+            outage.id
+            for outage in old
+            if outage.game_id
+            and outage.game_id not in disputed
+            and not _needs(session.get(Game, outage.game_id), outage)
+        ]
+        shared = [outage for outage in old if not (outage.game_id or disputed)]
+        slowest = _slowest_game(session, min(shared, key=lambda one: one.end)) if shared else None
+        spent += [outage.id for outage in shared if not _needs(slowest, outage)]
+    if slowest:
+        with server.database.write() as session:
+            set_mark(session, _SLOWEST_GAME, server.now(), str(slowest.id))
     for start in range(0, len(spent), BATCH):
         yield _run(server, delete(Outage).where(col(Outage.id).in_(spent[start : start + BATCH])))
+
+
+def _needs(game: Game | None, outage: Outage) -> bool:
+    since = counts_from(game) if game else None
+    return since is not None and since < outage.end
+
+
+def _slowest_game(session: Session, oldest: Outage) -> Game | None:
+    """The game for which outages count from the earliest, or one that needs even the oldest.
+
+    The last one found is tried first, so that all games are searched only once it has moved on.
+    """
+    mark = session.get(Mark, _SLOWEST_GAME)
+    if mark and _needs(known := session.get(Game, int(mark.value)), oldest):
+        return known
+    started = col(Game.timer)["started"].as_float()
+    queries = (
+        select(Game).where(Game.status == GameStatus.INVITING).order_by(col(Game.created_at)),
+        select(Game).where(Game.status != GameStatus.FINISHED, started > 0).order_by(started),
+    )
+    found = [game for query in queries for game in session.exec(query.limit(1))]
+    return min(found, key=lambda game: counts_from(game) or oldest.end, default=None)
 
 
 def _run(server: Server, deletion: Delete) -> int:

@@ -63,7 +63,7 @@ def test_set_up_has_deadlines_too(world):
 
 def test_an_outage_is_given_back_and_announced(game):
     game.wait("10h")
-    letters = game.outage("3d")
+    letters = game.outage("3d")  # the old deadline has passed, so the game is due
     assert kinds(letters) == {"ada": "info", "bob": "info", "cy": "info"}
     assert game.deadline() == DUE + timedelta(days=3)
     assert game.last("Ada").says("The deadline is now Fri 12:00")

@@ -53,7 +53,7 @@ def games_of(reply: Reply) -> list[dict[str, Any]]:
                 "your_move": seat in movers or not seat.joined,
                 "joined": seat.joined,
                 "movers": [mover.name for mover in movers],
-                "deadline": row.deadline,
+                "deadline": game.deadline,
             }
         )
     return sorted(found, key=lambda row: not row["your_move"])
