@@ -72,12 +72,13 @@ def encoded(writer, letters):
 
 def measure(what, moments):
     writer, times, sizes = Writer(), [], []
+    list(writer.warm_up())
     gc.freeze()  # A server does not hold all these games for the collector to go over.
     for letters in moments:
         start = time.process_time()
         sizes += encoded(writer, letters)
         times.append(1000 * (time.process_time() - start))
-    # The first quarter compiles the templates and meets most badges and arrows.
+    # The first quarter meets most badges and arrows for the first time.
     print(f"| {what} | {mean(times[len(times) // 4 :]):.1f} ms | {mean(sizes) / 1000:.1f} KB |")
 
 

@@ -32,26 +32,35 @@ class _Drawn:
     data: dict[str, Any]
 
 
-def board_html(map: Map, art: bytes, view: View | None, names: Sequence[str]) -> Markup:
+def board_html(
+    map: Map, art: bytes, view: View | None, names: Sequence[str], prepared: bytes = b""
+) -> Markup:
     """What this view shows, or with None the empty board. A page has room for one.
 
-    `names` has a name for each side. The first call for a map lays it out, which can take seconds.
+    `names` has a name for each side. Without `prepared`, the first call for a map can take seconds.
     """
     if view is None:
-        return empty_board_html(map, art, sides_of(names, None, ()))
+        return empty_board_html(map, art, sides_of(names, None, ()), prepared)
     sides = sides_of(names, view.neutral, view.options.teams)
-    return _filled(map, art, sides, list(holdings_of(view).values()), view)
+    return _filled(map, art, sides, list(holdings_of(view).values()), view, prepared)
 
 
-def empty_board_html(map: Map, art: bytes, sides: Sequence[dict[str, Any]]) -> Markup:
+def empty_board_html(
+    map: Map, art: bytes, sides: Sequence[dict[str, Any]], prepared: bytes = b""
+) -> Markup:
     """For a script to fill."""
-    return _filled(map, art, sides, [Holding()] * len(map.names), None)
+    return _filled(map, art, sides, [Holding()] * len(map.names), None, prepared)
 
 
 def _filled(
-    board: Map, art: bytes, sides: Sequence[dict[str, Any]], held: list[Holding], view: View | None
+    board: Map,
+    art: bytes,
+    sides: Sequence[dict[str, Any]],
+    held: list[Holding],
+    view: View | None,
+    prepared: bytes,
 ) -> Markup:
-    drawn = _drawn(board.name, board.territories, board.continents, art)
+    drawn = _drawn(board.name, board.territories, board.continents, art, prepared)
     position = {
         "sides": sides,
         "held": held,
@@ -74,11 +83,15 @@ def _home(view: View) -> list[str]:
 
 @lru_cache(maxsize=_MAPS_KEPT)
 def _drawn(
-    name: str, territories: tuple[Territory, ...], continents: tuple[Continent, ...], art: bytes
+    name: str,
+    territories: tuple[Territory, ...],
+    continents: tuple[Continent, ...],
+    art: bytes,
+    prepared: bytes,
 ) -> _Drawn:
     """Kept by the map's content, since games load their own copies of it."""
     board, template = Map(name, territories, continents), macros("board/map.jinja")
-    vector = vector_map(board, art)
+    vector = vector_map(board, art, prepared)
     layout, place = vector.layout, {name: n for n, name in enumerate(board.names)}
     exits = [
         (source, target, strokes[0][-1])

@@ -2,7 +2,7 @@
 
 import hashlib
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -53,6 +53,15 @@ def draw_board(game: GameFacts, view: View, names: Sequence[str]) -> "Drawing":
     drawing = painter.drawing(scene)
     _PAINTERS.put(key, painter, painter.memory + len(game.prepared or game.art))
     return drawing
+
+
+def warm_up_painting() -> Iterator[None]:
+    """Load the painter with Pillow, and then the font."""
+    from pbem.pictures import lettering, painter  # noqa: F401
+
+    yield
+    lettering.label("0", lettering.NAME_SIZE)
+    yield
 
 
 def board_picture(drawing: "Drawing") -> Picture:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from pbem.mail.reading import LETTER_MARK
+from pbem.mail.marks import LETTER_MARK
 from pbem.orders import HELP, could_be_order
 from pbem.orders.phrases import PHRASES
 

@@ -106,9 +106,10 @@ def prizes(view: View, continents: Sequence[ContinentHoldings]) -> list[NearBonu
 def front_line(view: View) -> list[Front]:
     """The reader's territories that can attack or be attacked, the strongest first."""
     board, owner, seat, posts = view.map, view.owner, view.seat, []
+    no_enemy = (*view.team, None)
     for name in view.held(seat):
         near = dict.fromkeys(board.borders[name] + board.attackers[name])
-        if enemies := [other for other in near if owner[other] not in (*view.team, None)]:
+        if enemies := [other for other in near if owner[other] not in no_enemy]:
             armies = view.armies[name] + view.planned.get(name, 0)
             posts.append(Front(name, armies, _by_owner(view, enemies)))
     return sorted(posts, key=lambda post: -post.armies)

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from jinja2 import (
 )
 from jinja2.runtime import Macro
 
-from pbem import files
 from pbem.errors import UserError
 from pbem.letters.filters import FILTERS
 from pbem.letters.shortcuts import quicken
@@ -29,6 +28,11 @@ _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _HOST = "host:"
 _COMMAND_LINE = "host/"
 """The words of the commands, which errors.py reads from the shipped files alone."""
+_USED_MOST = (
+    *(f"parts/{name}.html" for name in ("frame", "turn", "board", "story", "dice", "answer")),
+    *(f"letters/{name}.html" for name in ("your-turn", "status")),
+    "events.txt",
+)
 
 
 class _File:
@@ -78,11 +82,18 @@ class Templates:
         found += [exports for name, exports in self._hosts.items() if name.startswith(_NOTICES)]
         return {key: m for exports in found for key, m in exports.items() if isinstance(m, Macro)}
 
+    def compile_each(self) -> Iterator[None]:
+        """Compile one file at each step, starting with those that most letters use."""
+        for name in dict.fromkeys([*_USED_MOST, *self._files]):
+            self._environment.get_template(name)
+            yield
+
     def _source(self, name: str) -> tuple[str, str, None] | None:
         if (path := self._paths.get(name)) is None:
             return None
         # Indentation means nothing in a letter, and every letter would have to scan past it.
-        return _INDENT.sub("", files.read_text(path)), str(path), None
+        text = _hosts_text(path) if name.startswith(_HOST) else path.read_text("utf-8")
+        return _INDENT.sub("", text), str(path), None
 
     def _exports(self, name: str) -> dict[str, Any]:
         module = self._environment.get_template(name).module
@@ -99,7 +110,7 @@ class Templates:
             if isinstance(value, dict) and isinstance(found.get(key), dict):
                 found[key] = found[key] | value
             elif key == "explain" and key in found:
-                source = files.read_text(self._paths[_HOST + name])
+                source = _hosts_text(self._paths[_HOST + name])
                 found[key] = partial(_explained, value, source, found[key])
             else:
                 found[key] = value
@@ -120,7 +131,9 @@ class Templates:
         if name.startswith(_COMMAND_LINE):
             raise UserError("The words of the command line cannot be replaced. Remove this file.")
         if name not in self._files and not name.startswith(_NOTICES):
-            raise UserError(f"No template has this name. {files.suggest(name, self._files)}")
+            from pbem.files import suggest
+
+            raise UserError(f"No template has this name. {suggest(name, self._files)}")
         self._paths[_HOST + name] = path
         exports = self._exports(_HOST + name)
         if not exports:
@@ -150,6 +163,12 @@ def _explained(hosts: Macro, source: str, ours: Macro, code: str, *facts: Any) -
         if f'"{code}"' in source:
             raise
         return ours(code, *facts)
+
+
+def _hosts_text(path: Path) -> str:
+    from pbem.files import read_text  # It is slow to import, and the shipped files are all UTF-8.
+
+    return read_text(path)
 
 
 def _listed(folder: Path) -> list[tuple[str, Path]]:

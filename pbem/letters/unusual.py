@@ -1,9 +1,10 @@
 """What sets a game's rules apart from the classic ones."""
 
+import tomllib
 from dataclasses import fields
 from functools import cache
 
-from pbem.presets import load_rules
+from pbem.resources import CONFIG
 from pbem.rules.options import Options
 
 _FIRST = ("turns", "fog", "teams", "goal")
@@ -31,4 +32,7 @@ def unusual_options(options: Options, players: int) -> list[str]:
 
 @cache
 def _classic() -> Options:
-    return load_rules("classic")[1]
+    """Read here, since `presets` would bring all of pydantic into a process that only writes."""
+    values = tomllib.loads((CONFIG / "rules" / "classic.toml").read_text("utf-8"))
+    armies = {int(sides): number for sides, number in values.pop("starting_armies").items()}
+    return Options(starting_armies=armies, **values)

@@ -2,9 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -15,14 +15,14 @@ from markupsafe import Markup
 
 from pbem.letters import plain
 from pbem.letters.content import Content, GameFacts
-from pbem.letters.filters import READER_CLOCK, ReaderClock
-from pbem.letters.illustrations import Picture
+from pbem.letters.filters import READER_CLOCK, ReaderClock, duration, when
+from pbem.letters.illustrations import Picture, warm_up_painting
 from pbem.letters.layout import Layout, as_page_html, plain_text
 from pbem.letters.letter import LetterContext
 from pbem.letters.shared import Cache
 from pbem.letters.templates import Templates, shipped_templates, where_it_failed
 from pbem.letters.unusual import modes_of
-from pbem.mail.reading import LETTER_END, LETTER_MARK
+from pbem.mail.marks import LETTER_END, LETTER_MARK
 
 __all__ = ["Picture", "Writer", "Written"]
 
@@ -70,6 +70,14 @@ class Writer:
     def write(self, content: Content) -> Written:
         return self._with_templates(content, lambda one, shared: one.write(content, shared))
 
+    def warm_up(self) -> Iterator[None]:
+        """Load one thing that letters need at each step. They may be written between steps."""
+        when(datetime.fromtimestamp(0, UTC))
+        duration(0)
+        yield
+        yield from warm_up_painting()
+        yield from (self._hosts(frozenset()) or self._ours).templates.compile_each()
+
     def for_page(self, content: Content, *macros: str) -> list[Markup]:
         """What these macros of parts/web.html say, as HTML for the web page."""
         return self._with_templates(
@@ -109,11 +117,11 @@ class _Renderer:
     """Writes with one set of templates."""
 
     def __init__(self, templates: Templates) -> None:
-        self._templates = templates
+        self.templates = templates
         self._layout = Layout(templates["page.txt"], templates["page.html"])
 
     def write(self, content: Content, shared: Cache) -> Written:
-        templates = self._templates
+        templates = self.templates
         letter = LetterContext(content, templates, shared)
         kind = templates[f"letters/{content.kind}.html"]
         subject = _one_line(kind.subject(letter))
@@ -139,8 +147,8 @@ class _Renderer:
         )
 
     def for_page(self, content: Content, shared: Cache, macros: Sequence[str]) -> list[Markup]:
-        letter = LetterContext(content, self._templates, shared)
-        parts = self._templates["parts/web.html"]
+        letter = LetterContext(content, self.templates, shared)
+        parts = self.templates["parts/web.html"]
         return [as_page_html(str(getattr(parts, macro)(letter))) for macro in macros]
 
 

@@ -4,7 +4,6 @@ import base64
 import binascii
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from urllib.parse import quote
 
 _LINE = 76  # RFC 2047 section 2, for a line that holds an encoded word
@@ -100,13 +99,13 @@ def _text_part(subtype: bytes, text: str) -> bytes:
     return (
         b"Content-Type: text/%b; charset=utf-8\r\n"
         b"Content-Transfer-Encoding: quoted-printable\r\n\r\n%b"
-    ) % (subtype, b"\r\n".join(map(_quoted_printable, text.split("\n"))))
+    ) % (subtype, _quoted_printable(text.encode("utf-8", "replace")))
 
 
-@lru_cache(maxsize=512)
-def _quoted_printable(line: str) -> bytes:
-    """One encoded line. Cached, because the letters of one turn share most of their lines."""
-    return binascii.b2a_qp(line.encode("utf-8", "replace")).replace(b"\n", b"\r\n")
+def _quoted_printable(data: bytes) -> bytes:
+    # A blank before a line end can make b2a_qp pass 76 columns, but not one at the data's end.
+    pieces = data.split(b"\n") if b" \n" in data or b"\t\n" in data else [data]
+    return b"\n".join(map(binascii.b2a_qp, pieces)).replace(b"\n", b"\r\n")
 
 
 def _multipart(subtype: bytes, parts: Sequence[bytes]) -> bytes:

@@ -1,8 +1,8 @@
 """Draws the board and the chart of a game. Pillow is loaded only when something is drawn."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from pbem.lazy import on_first_use
 from pbem.pictures.scene import Outline, Scene
 from pbem.pictures.styles import SEAT_STYLES, SeatStyle, seat_style, team_tints
 
@@ -30,8 +30,4 @@ PREPARED_VERSION = 2
 _LAZY = {"Painter": "painter", "draw_chart": "chart", "prepare": "prepared"}
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _LAZY:
-            raise AttributeError(name)
-        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    __getattr__ = on_first_use(__name__, _LAZY)

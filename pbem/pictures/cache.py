@@ -29,13 +29,12 @@ class SizedCache(Generic[T]):
             return entry[0]
 
     def put(self, key: Hashable, value: T, size: int) -> T:
-        """Keep the value, or note its new size. One that is too large alone pushes nothing out."""
+        """Keep the value, or note its new size. One that is too large is kept alone."""
         with self._lock:
             self.size -= self._entries.pop(key, (None, 0))[1]
-            if size <= self._most:
-                self._entries[key] = value, size
-                self.size += size
-            while self.size > self._most:
+            self._entries[key] = value, size
+            self.size += size
+            while self.size > self._most and len(self._entries) > 1:
                 self.size -= self._entries.popitem(last=False)[1][1]
         return value
 

@@ -97,7 +97,7 @@ class Painter:
             marks.draw_crown(canvas, self._crown_place(name), layout.scale)
         legend.name_players(canvas, tuple(scene.players), layout.size[1], scene.teams)
         picture = self._picture(canvas, scene.neutral)
-        data = png(picture, _EFFORT)
+        data = png(picture, _EFFORT + bool(scene.hidden))  # Stripes bring it near the budget.
         if _BUDGET < len(data) < _BUDGET * 1.2 and layout.artwork is None:
             canvas.coarsen()
             data = png(self._picture(canvas, scene.neutral), _EFFORT + 1)

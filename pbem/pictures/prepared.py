@@ -13,7 +13,7 @@ import deflate
 from PIL import Image
 
 from pbem.maps.art import Art
-from pbem.pictures import PREPARED_VERSION, lettering
+from pbem.pictures import PREPARED_VERSION, lettering, outlines
 from pbem.pictures.canvas import Canvas
 from pbem.pictures.geometry import Box, Stroke
 from pbem.pictures.layout import Layout, Region
@@ -35,12 +35,12 @@ def empty_board(map: Map, art: bytes, prepared: bytes = b"") -> tuple[Layout, Ca
 
 def _labelled(board: Map, stored: bytes) -> tuple[Layout, Canvas]:
     """From the map's outlines, else on its picture, else as a diagram."""
-    from pbem.pictures import artwork, diagram, outlines  # A prepared map needs none of them.
-
     art = Art.from_bytes(stored)
     if any(place.outline for place in art.territories.values()):
         layout, canvas = outlines.prepare(board, art)
     else:
+        from pbem.pictures import artwork, diagram  # They bring the map loader with them.
+
         on_artwork = artwork.prepare(board, art) if art.picture else None
         layout, canvas = on_artwork or diagram.prepare(board, art)
     for text, centre in layout.labels.values():

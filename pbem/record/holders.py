@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from pbem.record.format import Record, RecordedHolder
 from pbem.rules.event import Event
 from pbem.rules.events import FirstChosen, SeatEvent
+
+if TYPE_CHECKING:
+    from pbem.record.format import Record, RecordedHolder
 
 _SEAT_FIELDS = ("seat", "defender", "by")
 
@@ -55,7 +57,7 @@ class Names(list[str]):
 
 class Holders:
     def __init__(
-        self, names: Sequence[str], former: Mapping[int, Sequence[RecordedHolder]]
+        self, names: Sequence[str], former: Mapping[int, Sequence["RecordedHolder"]]
     ) -> None:
         """`names` are today's, by seat. `former` has each seat's earlier holders, oldest first."""
         self.names = Names(names)
@@ -69,7 +71,7 @@ class Holders:
         self.handovers = sorted(handovers, key=lambda handover: handover.number)
 
     @classmethod
-    def of(cls, record: Record, neutral: Sequence[str] = ()) -> Self:
+    def of(cls, record: "Record", neutral: Sequence[str] = ()) -> Self:
         names = [*(seat.name for seat in record.players), *neutral]
         return cls(names, {number: seat.former for number, seat in enumerate(record.players)})
 

@@ -55,7 +55,7 @@ def game_page(visit: Visit, sent_id: str, unsent: str | None = None) -> web.Resp
         token=visit.seal(page.form) if person else None,
         page=page,
         parts=dict(zip(parts, visit.server.writer.for_page(content, *parts), strict=True)),
-        board=board_html(facts.map, page.art, view, facts.names),
+        board=board_html(facts.map, page.art, view, facts.names, facts.prepared),
         story=story_html(page.before, content.story, view, facts.names) if view else "",
         turn=turn_json(page),
         moment=moment_of(page),

@@ -101,3 +101,12 @@ def test_a_long_name_is_split_between_characters():
 def test_a_bad_header_name_is_refused():
     with pytest.raises(ValueError, match="not a header name"):
         encode_headers([("Bad: name", "x")])
+
+
+@pytest.mark.parametrize("blank", [" ", "\t"])
+def test_a_blank_at_the_end_of_a_full_line_keeps_within_76_columns(blank):
+    text = "a" * 75 + blank + "\nb"
+    body = encode_body(text, "")
+    assert max(map(len, body.split(b"\r\n"))) <= 76
+    first, _ = email.message_from_bytes(body).get_payload()
+    assert first.get_payload(decode=True).decode() == text.replace("\n", "\r\n")

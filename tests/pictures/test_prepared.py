@@ -76,9 +76,12 @@ def test_the_cache_keeps_the_latest_that_fit():
         cache.put(key, key, 3)
     cache.get("a")
     cache.put("c", "grown", 5)
-    cache.put("d", "too large", 11)
-    assert [cache.get(key) for key in "abcd"] == ["a", None, "grown", None]
+    assert [cache.get(key) for key in "abc"] == ["a", None, "grown"]
     assert cache.size == 8
+    cache.put("d", "too large", 11)
+    assert [cache.get(key) for key in "acd"] == [None, None, "too large"]
+    cache.put("a", "a", 3)
+    assert cache.size == 3
 
 
 def test_arrows_outlast_their_painter(kinds, monkeypatch):

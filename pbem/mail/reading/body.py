@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 
+from pbem.mail.marks import LETTER_MARK
 from pbem.mail.reading.fields import Fields
 from pbem.mail.reading.html import html_lines
 from pbem.mail.reading.limits import MAX_HTML_CHARS, MAX_LINES, Refusal, Unreadable
 from pbem.mail.reading.mime import PKCS7_TYPES, Part, parse
 from pbem.mail.reading.passages import Passage, surely_typed
 from pbem.mail.reading.plain import is_flowed, plain_lines
-from pbem.mail.reading.quote_headers import LETTER_MARK
 from pbem.mail.reading.typed import INVISIBLE, typed_passages
 from pbem.mail.reading.winmail import winmail_body
 

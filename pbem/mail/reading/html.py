@@ -10,9 +10,10 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pbem.mail.marks import LETTER_END, LETTER_MARK
 from pbem.mail.reading import limits
 from pbem.mail.reading.limits import Refusal, Unreadable
-from pbem.mail.reading.quote_headers import INDENT_MARK, LETTER_END, LETTER_MARK
+from pbem.mail.reading.quote_headers import INDENT_MARK
 
 EMBEDDED_FILE = r"data:[\w.+-]{1,40}/[\w.+-]{1,80};base64,[\w+/=%\r\n]*+"
 _EMBEDDED_FILE = re.compile(EMBEDDED_FILE, re.A)

@@ -4,10 +4,10 @@ import re
 from enum import Flag, auto
 from typing import NamedTuple
 
+from pbem.mail.marks import LETTER_MARK
 from pbem.mail.reading import phrases
 from pbem.mail.reading.quote_headers import (
     LABEL_KINDS,
-    LETTER_MARK,
     QUOTE_MARKS,
     RULE,
     is_a_title,

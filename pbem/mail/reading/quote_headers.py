@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from pbem.mail.reading import phrases
 
-LETTER_MARK = "[pbem]"
-LETTER_END = "[pbem] End of letter."
 QUOTE_MARKS = (">", "|", "＞")
 INDENT_MARK = ">\0"
 """Starts each line of an HTML quote that may be only an indent. No mail's text has a NUL."""

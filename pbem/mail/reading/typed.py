@@ -2,6 +2,7 @@
 
 import re
 
+from pbem.mail.marks import LETTER_END, LETTER_MARK
 from pbem.mail.reading import phrases
 from pbem.mail.reading.limits import MAX_TYPED_CHARS, Refusal, Unreadable
 from pbem.mail.reading.lookalikes import lookalike
@@ -9,8 +10,6 @@ from pbem.mail.reading.passages import Doubt, Passage, surely_typed
 from pbem.mail.reading.plain import without_armour
 from pbem.mail.reading.quote_headers import (
     INDENT_MARK,
-    LETTER_END,
-    LETTER_MARK,
     QUOTE_MARKS,
     RULE,
     QuoteHeader,
