@@ -49,15 +49,22 @@ def example() -> None:
 @argument("file", type=Path)
 @_season_flags
 @no_invite_flag
+@option("--public", is_flag=True, help="anyone may see its web page, and those of its games")
 @encoding_option
 @yes_flag
 @json_flag
 def create(
-    file: Path, no_invite: bool, encoding: str | None, yes: bool, as_json: bool, **flags: str | None
+    file: Path,
+    no_invite: bool,
+    public: bool,
+    encoding: str | None,
+    yes: bool,
+    as_json: bool,
+    **flags: str | None,
 ) -> None:
     """Create a campaign from a file (see `pbem campaign example`), or from a roster alone."""
     plan = with_changes(read_plan(file, encoding), flags)
-    lines = hosting.create_campaign(server(), plan, not no_invite, rehearsal=True)
+    lines = hosting.create_campaign(server(), plan, not no_invite, rehearsal=True, public=public)
     if not as_json or (sys.stdout.isatty() and not yes):
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             print_table(("name", "address"), plan.roster)
@@ -65,7 +72,7 @@ def create(
                 say(line)
     if not yes:
         ask_if_attended("Go ahead?", as_json)
-    hosting.create_campaign(server(), plan, invite=not no_invite)
+    hosting.create_campaign(server(), plan, invite=not no_invite, public=public)
     if as_json:
         print_json(load(plan.name))
     else:

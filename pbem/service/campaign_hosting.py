@@ -36,7 +36,7 @@ def _unit_of_work(server: Server, rehearsal: bool) -> Iterator[UnitOfWork]:
 
 
 def create_campaign(
-    server: Server, plan: Plan, invite: bool = True, rehearsal: bool = False
+    server: Server, plan: Plan, invite: bool = True, rehearsal: bool = False, public: bool = False
 ) -> list[str]:
     """Create a campaign, and describe it. A rehearsal saves nothing."""
     with _unit_of_work(server, rehearsal) as work:
@@ -45,6 +45,7 @@ def create_campaign(
             name=plan.name,
             lower_name=plan.name.lower(),
             points={},
+            public=public,
             scoring=SCORING,
             created_at=work.now,
             next_round_at=work.now + INVITATION_LASTS,

@@ -13,7 +13,7 @@ from pbem.errors import UserError
 from pbem.log import log
 from pbem.service.core.server import Server
 from pbem.store.database import PASSING_FAULTS
-from pbem.web import games, home, orders, sign_in, unsubscribe
+from pbem.web import campaigns, games, home, orders, sign_in, unsubscribe
 from pbem.web.limits import LARGEST_REQUEST
 from pbem.web.pages import Pages
 from pbem.web.serving import serving
@@ -44,7 +44,7 @@ async def serving_pages(
         stack.callback(thread.shutdown, cancel_futures=True)
         app = web.Application(middlewares=[_guard], client_max_size=LARGEST_REQUEST)
         app[SITE] = Site(server, settings, Pages(server.settings), thread, wake_worker, wake_sender)
-        for module in (home, sign_in, games, orders, unsubscribe):
+        for module in (home, sign_in, games, orders, campaigns, unsubscribe):
             app.add_routes(module.routes)
         app.router.add_get("/static/{name}", _static)
         app.on_response_prepare.append(_add_headers)

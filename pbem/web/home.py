@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from pbem.service.core.work import read_only
+from pbem.service.pages.campaigns import campaigns_of
 from pbem.service.pages.games import games_of
 from pbem.service.pages.orders import sent_with
 from pbem.service.pages.signing_in import signed_in
@@ -27,6 +28,7 @@ async def home(request: web.Request) -> web.Response:
                 token=visit.seal(),
                 you=person.model_dump(include={"name", "timezone", "mail", "report"}),
                 games=games_of(work, person),
+                campaigns=campaigns_of(work, person),
                 sent=sent_with(work, person, request.query.get("sent", "")),
             )
 

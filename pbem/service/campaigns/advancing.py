@@ -1,6 +1,7 @@
 """Moves a campaign on: sends the standings that are owed, and starts the round that is due."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from string import ascii_lowercase
 
@@ -84,7 +85,9 @@ def start_round(work: UnitOfWork, campaign: Campaign) -> Message | None:
         seated = [players.pop(person_id) for person_id in table]
         name = free_name(session, f"{campaign.name}-{campaign.round}{_letters(number)}")
         entrants = [Entrant(member.name, person.address) for member, person in seated]
-        game = create_game(work, name, terms, entrants, invite=False)
+        game = create_game(
+            work, name, replace(terms, public=campaign.public), entrants, invite=False
+        )
         session.add(
             Fixture(
                 game_id=game.row.id, campaign_id=campaign.id, round=campaign.round, seated=table

@@ -136,6 +136,8 @@ def send_invitations(
     for member, person in people:
         draft = Draft(Kind.INVITATION, campaign_id=campaign.id)
         draft.tell("campaign-invitation", name=member.name, **facts)
+        if campaign.public:
+            draft.tell("campaign-is-public")
         post_alone(work, person, draft)
 
 
