@@ -5,6 +5,7 @@ import gc
 import logging
 import secrets
 import signal
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from pbem.daemon.monitor import Monitor, serve_monitor
 from pbem.daemon.scheduler import Every, survive_clock_changes
 from pbem.daemon.sender import Sender
 from pbem.daemon.worker import Worker
+from pbem.daemon.writers import InProcesses, InThreads, Writers
 from pbem.errors import UserError
 from pbem.log import log
 from pbem.mail.arrival import Arrival
@@ -45,22 +47,28 @@ def serve(server: Server) -> None:
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with running(server):
+        async with running(server, InProcesses):
             # What is loaded by now stays for good, so the collector need not keep going over it.
             gc.freeze()
             await stop.wait()
 
+    # So that a thread with a light mail gets its turn beside one with a heavy mail.
+    sys.setswitchinterval(0.0005)
     asyncio.run(until_signalled())
 
 
 @asynccontextmanager
-async def running(server: Server) -> AsyncIterator[int | None]:
+async def running(
+    server: Server, writing: Callable[[Server], Writers] = InThreads
+) -> AsyncIterator[int | None]:
     """A daemon, for the length of the block. Gives the port that it listens on, if any."""
     refuse_relay_loop(server.settings)
     name = secrets.token_hex(6)
     async with AsyncExitStack() as stack:
         stack.enter_context(exclusive(server.database.path))
-        sender = Sender(server, name)
+        writers = writing(server)
+        stack.push_async_callback(writers.close)
+        sender = Sender(server, name, writers)
         worker = Worker(server, sender.wake)
         monitor = Monitor(server, name)
         if place := server.settings.monitor:

@@ -1,4 +1,4 @@
-"""Takes letters from the outbox to the relay, over a few connections that are kept open."""
+"""Takes letters from the outbox, has them written, and hands them to the relay."""
 
 import asyncio
 import logging
@@ -6,11 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from pbem.daemon.backoff import Backoff
+from pbem.daemon.writers import Writers
 from pbem.log import log
 from pbem.mail.relay import Outcome, RelayConnection, Verdict
 from pbem.service.core.server import Server
 from pbem.service.delivery import outbox
-from pbem.service.delivery.outbox import ClaimedLetter, Delivery
+from pbem.service.delivery.claimed import ClaimedLetter
+from pbem.service.delivery.outbox import Delivery
 from pbem.settings import Settings
 from pbem.store.database import PASSING_FAULTS, cause_of
 
@@ -31,9 +33,9 @@ def _signing(settings: Settings) -> Callable[[bytes], bytes]:
 
 
 class Sender:
-    def __init__(self, server: Server, daemon: str) -> None:
+    def __init__(self, server: Server, daemon: str, writers: Writers) -> None:
         settings = server.settings
-        self._server, self._daemon = server, daemon
+        self._server, self._daemon, self._writers = server, daemon, writers
         self._sign = _signing(settings)
         self._free = [
             RelayConnection(settings.relay, settings.domain)
@@ -41,7 +43,9 @@ class Sender:
         ]
         self._loop = asyncio.get_running_loop()
         self._wakeup = asyncio.Event()
+        self._writing: dict[asyncio.Task[None], ClaimedLetter] = {}
         self._claimed: list[ClaimedLetter] = []
+        """Written, and waiting for a connection."""
         self._sending: dict[str, asyncio.Task[None]] = {}
         """By recipient, so that a slow one ties up one connection at most."""
         self._done: list[Delivery] = []
@@ -74,6 +78,9 @@ class Sender:
                 await self._record_and_claim()
             else:
                 await self._wait()
+        for task in list(self._writing):
+            task.cancel()
+        await asyncio.gather(*self._writing, return_exceptions=True)
         if self._sending:
             _, late = await asyncio.wait(self._sending.values(), timeout=_TIME_TO_FINISH)
             for task in late:
@@ -83,7 +90,9 @@ class Sender:
         await self._hang_up()
 
     def _allowance(self) -> int:
-        if self._stopping or not self._free:
+        # Light letters that wait to be written would stand before urgent ones that come later.
+        in_hand = sum(not letter.is_heavy for letter in self._writing.values())
+        if self._stopping or not self._free or in_hand > _BATCH // 2:
             return 0
         return self._backoff.allowance(self._loop.time(), _BATCH)
 
@@ -91,7 +100,12 @@ class Sender:
         return self._may_be_more and self._allowance() > 0
 
     def _should_record(self) -> bool:
-        return bool(self._done) and (not self._sending or self._loop.time() >= self._record_by)
+        return bool(self._done) and (
+            not self._more_to_come() or self._loop.time() >= self._record_by
+        )
+
+    def _more_to_come(self) -> bool:
+        return bool(self._sending) or any(not one.is_heavy for one in self._writing.values())
 
     async def _record_and_claim(self) -> None:
         """Record what was sent and claim more letters, in one transaction."""
@@ -116,7 +130,10 @@ class Sender:
         self._claims_uncertain = False
         self._unrecorded -= {letter.letter_id for letter, _ in done}
         self._unrecorded |= {letter.letter_id for letter in letters}
-        self._claimed += letters
+        for letter in letters:
+            task = asyncio.create_task(self._write(letter))
+            self._writing[task] = letter
+            task.add_done_callback(self._written)
         self._may_be_more |= len(letters) == most
         if probing and letters:
             self._backoff.probing(letters[0].recipient, self._loop.time())
@@ -149,20 +166,41 @@ class Sender:
                 task = asyncio.create_task(self._send(self._free.pop(), letter))
                 self._sending[letter.recipient] = task
 
+    async def _write(self, letter: ClaimedLetter) -> None:
+        try:
+            letter.written = letter.written or await self._writers.write(letter)
+        except Exception as error:
+            log("letter failed", level=logging.ERROR, trace=True, letter=letter.letter_id)
+            self._finish(letter, _failure(error))
+        else:
+            self._claimed.append(letter)
+            self._start_sending()
+
+    def _written(self, task: asyncio.Task[None]) -> None:
+        del self._writing[task]
+        if self._may_be_more or not self._sending:
+            self._wakeup.set()
+
+    def _finish(self, letter: ClaimedLetter, verdict: Verdict) -> None:
+        if not self._done:
+            self._record_by = self._loop.time() + _RECORD_WITHIN
+        self._done.append((letter, verdict))
+
     async def _send(self, connection: RelayConnection, letter: ClaimedLetter) -> None:
         try:
-            message = self._sign(letter.message)
+            assert letter.written
+            message = self._sign(letter.written.message)
             verdict = await connection.send(letter.sender, letter.recipient, message)
         except Exception as error:
             log("letter failed", level=logging.ERROR, trace=True, letter=letter.letter_id)
-            verdict = Verdict(
-                Outcome.MESSAGE, f"not sent: {type(error).__name__}: {cause_of(error)}"
-            )
+            verdict = _failure(error)
         finally:
             del self._sending[letter.recipient]
             self._free.append(connection)
             self._wakeup.set()
         now = self._last_sent = self._loop.time()
-        if not self._done:
-            self._record_by = now + _RECORD_WITHIN
-        self._done.append((letter, self._backoff.record(letter.recipient, verdict, now)))
+        self._finish(letter, self._backoff.record(letter.recipient, verdict, now))
+
+
+def _failure(error: Exception) -> Verdict:
+    return Verdict(Outcome.MESSAGE, f"not sent: {type(error).__name__}: {cause_of(error)}")

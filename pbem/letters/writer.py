@@ -78,6 +78,9 @@ class Writer:
         yield from warm_up_painting()
         yield from (self._hosts(frozenset()) or self._ours).templates.compile_each()
 
+    def subject(self, content: Content) -> str:
+        return self._with_templates(content, lambda one, shared: one.subject(content, shared))
+
     def for_page(self, content: Content, *macros: str) -> list[Markup]:
         """What these macros of parts/web.html say, as HTML for the web page."""
         return self._with_templates(
@@ -145,6 +148,10 @@ class _Renderer:
             str(page),
             (*letter.pictures.values(),),
         )
+
+    def subject(self, content: Content, shared: Cache) -> str:
+        kind = self.templates[f"letters/{content.kind}.html"]
+        return _one_line(kind.subject(LetterContext(content, self.templates, shared)))
 
     def for_page(self, content: Content, shared: Cache, macros: Sequence[str]) -> list[Markup]:
         letter = LetterContext(content, self.templates, shared)

@@ -1,35 +1,27 @@
-"""Decides who gets which letter when a transaction ends: at most one each, from their own view."""
+"""Decides who gets which letter when a transaction ends: at most one each."""
 
-import gzip
 import json
 from datetime import timedelta
-from functools import cached_property
 
 from sqlmodel import col, select
 
-from pbem.files import MEGABYTE
-from pbem.letters.content import WITH_BOARD, Content, GameFacts, Kind
-from pbem.record import SeenRecord, record_bytes
-from pbem.rules.event import Event
+from pbem.letters.content import WITH_BOARD, Kind
 from pbem.rules.events import Finished
-from pbem.rules.history import in_force
-from pbem.rules.view import events_seen, view_of
+from pbem.rules.odds import MOST_ARMIES
+from pbem.rules.orders import Attack
 from pbem.service.core.drafts import Draft
 from pbem.service.core.game_log import MOVES_ON
 from pbem.service.core.tokens import Holder
 from pbem.service.core.work import LoadedGame
 from pbem.service.games import plans, remarks
-from pbem.service.games.facts import facts_of
-from pbem.service.games.history import progress_of
 from pbem.service.games.reports import view_json
+from pbem.service.games.snapshots import snapshot_of
 from pbem.service.outgoing.posting import Batch, lane_of
-from pbem.service.records.exporting import record_of
 from pbem.store.statuses import LetterStatus, Role
 from pbem.store.tables import QUEUED, Letter, Person, Seat
+from pbem.writing.briefs import Brief
 
 DIGEST_PERIOD = timedelta(days=1)
-LARGEST_UNPACKED = 2 * MEGABYTE
-"""A larger record is attached as gzip."""
 _TELL_THE_STORY = (Kind.YOUR_TURN, Kind.STATUS, Kind.GAME_OVER)
 
 
@@ -48,7 +40,6 @@ class _Dispatch:
         self.new_turn = game.log.began_a_turn
         # Asking one player for a longer list is no news to the others.
         self.moved_on = any(isinstance(event, MOVES_ON) for event in game.play.events)
-        self.batch = Batch(game.work, self.row, self.state.turn)
 
     def post(self) -> None:
         due: list[tuple[Seat, Person, Draft, Kind]] = []
@@ -59,15 +50,16 @@ class _Dispatch:
                 due.append((seat, person, draft, kind))
                 if kind in _TELL_THE_STORY and self.game.server.settings.relay.daily_limit:
                     self._replace_unsent_status(seat, person)
-        boards = [seat.told for seat, _, draft, kind in due if self._shows_board(draft, kind)]
-        self.story_start = min(boards, default=self.row.length)
-        self.story = self.game.log.events_from(self.story_start)
-        if any(seat.since > self.story_start for seat in self.game.players):
-            holders, numbered = self.game.holders(), enumerate(self.story, self.story_start)
-            self.story = [holders.labelled(number, event) for number, event in numbered]
+        if not due:
+            return
+        # Earlier holders are looked up only for a story that reaches back to one.
+        told = min(0 if draft.topics else seat.told for seat, _, draft, _ in due)
+        with_former = any(seat.since > told for seat in self.game.players) or told == 0
+        snapshot = snapshot_of(self.game, self.ended_now, with_former)
+        batch = Batch(self.game.work, self.row, self.state.turn, snapshot)
         for letter in due:
-            self._write(*letter)
-        self.batch.post()
+            self._add(batch, *letter)
+        batch.post()
 
     def _kind(self, seat: Seat, draft: Draft | None) -> Kind | None:
         """The kind of the seat's letter: the biggest news that there is for it, if any."""
@@ -128,66 +120,53 @@ class _Dispatch:
         for letter in self.game.session.exec(query.with_for_update(skip_locked=True)):
             letter.status, seat.told = LetterStatus.REPLACED, min(seat.told, letter.told_from or 0)
 
-    def _write(self, seat: Seat, person: Person, draft: Draft, kind: Kind) -> None:
-        game = self.game
-        # A seat that was given up shows its old player no more secrets.
-        reader = None if seat.role == Role.VACANT or not seat.joined else seat.number
-        if draft.wants_record:
-            self._attach_record(draft, reader)
-        view = view_of(self.state, reader) if self._shows_board(draft, kind) else None
-        story = self.story[seat.told - self.story_start :] if view else []
-        # Told from the story, since an import drops plans and writes no letter.
-        if seat in game.movers and not self.new_turn and plans.was_forced_out(story, seat):
+    def _add(self, batch: Batch, seat: Seat, person: Person, draft: Draft, kind: Kind) -> None:
+        game, reader, shows_board = (
+            self.game,
+            self.game.reader(seat),
+            self._shows_board(draft, kind),
+        )
+        if shows_board and self._lost_a_plan(seat):
             draft.tell("plan-dropped")
-        if view and person.report == "json" and reader == seat.number:
+        if shows_board and person.report == "json" and reader == seat.number:
             report = json.dumps(view_json(game, seat), ensure_ascii=False).encode()
             draft.files.append(("view.json", "application/json", report))
-        history = self.history if "history" in draft.topics else []
-        content = Content(
+        brief = Brief(
             kind,
             reader=seat.name,
             timezone=person.timezone or game.clock.timezone,
             now=game.now,
-            game=self.facts,
-            view=view,
-            story=events_seen(self.state, reader, story),
+            seat=reader,
+            story_from=seat.told if shows_board else None,
             notices=draft.notices,
             answer=draft.answer,
             topics=draft.topics,
-            history=events_seen(self.state, reader, history),
             talk=remarks.seen_by(game, seat) if "history" in draft.topics else (),
+            wants_record=draft.wants_record,
+            armies_planned=self._armies_attacked(reader) if shows_board else 0,
         )
-        replaceable = kind == Kind.STATUS and not (draft.notices or self._fell_now(seat))
-        self.batch.add(
+        replaceable = kind == Kind.STATUS and not (
+            draft.notices or draft.wants_record or self._fell_now(seat)
+        )
+        batch.add(
             Holder(person, seat),
             draft,
-            content,
+            brief,
             calls_to_move=self._must_move(seat)
             and (self.new_turn or Kind.YOUR_TURN in (kind, draft.kind)),
             told_from=seat.told if replaceable else None,
         )
-        if view:
+        if shows_board:
             seat.told = self.row.length
 
-    def _attach_record(self, draft: Draft, reader: int | None) -> None:
-        row, record = self.row, record_of(self.game, public=True, reader=reader)
-        data = record_bytes(record)
-        name, content_type = f"{row.name}-record.json", "application/json"
-        if len(data) > LARGEST_UNPACKED:
-            name, content_type = f"{name}.gz", "application/gzip"
-            data = gzip.compress(data, 6, mtime=0)
-        draft.files.append((name, content_type, data))
-        if isinstance(record, SeenRecord):
-            draft.tell("your-record-in-fog", file=name, head=record.head)
-        else:
-            over = row.finished
-            draft.tell("your-record", file=name, head=record.head, events=row.length, over=over)
+    def _lost_a_plan(self, seat: Seat) -> bool:
+        """Told from the story, since an import drops plans and writes no letter."""
+        game = self.game
+        may_have = game.planning and not self.new_turn and seat in game.movers
+        return may_have and plans.was_forced_out(game.log.events_from(seat.told), seat)
 
-    @cached_property
-    def history(self) -> list[Event]:
-        events = self.game.log.events_from()
-        return list(self.game.holders().told((n, events[n]) for n in in_force(events)))
-
-    @cached_property
-    def facts(self) -> GameFacts:
-        return facts_of(self.game, progress_of(self.game) if self.ended_now else None)
+    def _armies_attacked(self, reader: int | None) -> int:
+        plan = reader is not None and self.state.sides[reader].planned_orders()
+        attacks = (order for order in plan or () if isinstance(order, Attack))
+        totals = (sum(self.state.armies[name] for name in order.targets) for order in attacks)
+        return sum(total for total in totals if total <= MOST_ARMIES)

@@ -1,6 +1,7 @@
 """Deals with what has fallen due: reminders, deadlines, pauses, invitations, digests."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, exists
@@ -24,6 +25,7 @@ from pbem.service.outgoing.alerts import alert_host
 from pbem.service.parking import Parking, try_to_tell
 from pbem.service.transaction import catch_up, transaction
 from pbem.store.campaign_tables import Campaign
+from pbem.store.late_lock import Overtaken
 from pbem.store.marks import marked_at
 from pbem.store.statuses import UNAPPLIED, MailStatus, PausedBy, Role
 from pbem.store.tables import QUEUED, WAITING, Game, Letter, Mail
@@ -60,7 +62,8 @@ def _next_due(
     park: Callable[[Server, int, str], None],
 ) -> bool:
     """Sweep the first due row that no other worker has locked, or park it if that fails."""
-    with Parking(server, table.__name__.lower(), park) as parking, transaction(server) as work:
+    parking = Parking(server, table.__name__.lower(), park)
+    with suppress(Overtaken), parking, transaction(server, late=True) as work:
         due = select(table.id).where(col(table.wake_at) <= work.now).order_by(col(table.wake_at))
         for row_id in work.session.exec(due.limit(_CANDIDATES)).all():
             parking.in_hand = row_id

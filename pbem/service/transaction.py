@@ -13,9 +13,12 @@ from pbem.service.games import absence, flow, lobby, votes
 
 
 @contextmanager
-def transaction(server: Server) -> Iterator[UnitOfWork]:
-    """A unit of work that writes. Each game that it locked is moved on and saved at its end."""
-    with server.database.write() as session:
+def transaction(server: Server, late: bool = False) -> Iterator[UnitOfWork]:
+    """A unit of work that writes. Each game that it locked is moved on and saved at its end.
+
+    A `late` one keeps other games from writing only from its own first write on.
+    """
+    with server.database.write_late() if late else server.database.write() as session:
         work = UnitOfWork(server, session)
         yield work
         for game in list(work.games.values()):
@@ -23,7 +26,7 @@ def transaction(server: Server) -> Iterator[UnitOfWork]:
 
 
 def _close(game: LoadedGame) -> None:
-    """Make the moves that need no mail, set the deadline, save the game and write its letters."""
+    """Make the moves that need no mail, set the deadline, save the game and post its letters."""
     catch_up(game)
     lobby.start_if_ready(game)
     votes.tally(game)

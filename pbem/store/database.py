@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,10 @@ from sqlmodel import Session
 import pbem.store.campaign_tables  # noqa: F401 (so that SQLModel.metadata lists every table)
 from pbem.errors import HostError, UserError
 from pbem.platforms import try_to_lock
+from pbem.store import late_lock
 from pbem.store.dialects import even_out
 
-SCHEMA = "0006"
+SCHEMA = "0007"
 """The newest migration. Knowing it here spares most commands the import of Alembic."""
 PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
 """A locked, full or restarting database: nobody's fault, and worth another try."""
@@ -46,6 +47,8 @@ class Database:
         self._writers: AbstractContextManager[None] = _Queue() if self.path else nullcontext()
         self.engine = even_out(_sqlite_engine(self.path) if self.path else _postgres_engine(url))
         self._writing = self.engine.execution_options(writing=True)
+        self._thinking = self.engine.execution_options(thinking=True)
+        self._reservations = late_lock.Reservations()
         try:
             self._bring_up_to_date()
         except DBAPIError as error:
@@ -77,6 +80,26 @@ class Database:
             # Any wait for the database comes now, before the caller reads the clock.
             session.connection()
             yield session
+            session.commit()
+
+    @contextmanager
+    def write_late(self) -> Iterator[Session]:
+        """`write`, for work that may think for long. It can raise `late_lock.Overtaken`."""
+        if not self.path:
+            with self.write() as session:
+                yield session
+            return
+        with ExitStack() as stack, Session(self._thinking, expire_on_commit=False) as session:
+            connection = session.connection()
+            lock = late_lock.LateLock(connection, self._writers, self._reservations, stack)
+            session.info[late_lock.KEY] = lock
+            connection.execution_options(late_lock=lock)
+            try:
+                yield session
+            except Exception:
+                if not lock.is_held and session.is_active:
+                    lock.check()  # the fault may come of rows read on both sides of a change
+                raise
             session.commit()
 
     def close(self) -> None:
@@ -132,6 +155,7 @@ def _sqlite_engine(path: Path) -> Engine:
         ),
         poolclass=QueuePool,
         pool_use_lifo=True,
+        max_overflow=-1,
         hide_parameters=True,
     )
 
@@ -145,8 +169,15 @@ def _sqlite_engine(path: Path) -> Engine:
     @event.listens_for(engine, "begin")
     def begin(connection: Any) -> None:
         # A writer takes the lock before it reads, or two could build on the same old row.
-        writing = connection.get_execution_options().get("writing")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+        options = connection.get_execution_options()
+        if not options.get("thinking"):
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writing") else "BEGIN")
+
+    @event.listens_for(engine, "before_cursor_execute")
+    def lock_before_writing(connection: Any, _: Any, statement: str, *__: Any) -> None:
+        lock = connection.get_execution_options().get("late_lock")
+        if lock and not statement.startswith("SELECT"):
+            lock.hold()
 
     return engine
 

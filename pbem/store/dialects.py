@@ -8,6 +8,8 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlmodel import Session
 
+from pbem.store.late_lock import hold
+
 # PostgreSQL's manual, appendix A.
 _PAST_A_LIMIT = "54"
 _READ_ONLY_OR_CUT_OFF = ("25006", "25P03")
@@ -23,6 +25,7 @@ def lock_name(session: Session, name: str) -> None:
     """Lock what has no row yet, until the transaction ends. SQLite's one writer has it all."""
     if session.get_bind().dialect.name != "sqlite":
         session.connection().execute(select(func.pg_advisory_xact_lock(func.hashtext(name))))
+    hold(session)
 
 
 def _with_storable_values(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import insert
+from sqlalchemy import bindparam, insert
 from sqlmodel import Session, col, select
 
 from pbem.rules.chain import NONCE_BYTES, extended, leaf_of, nonce_of, stored_bytes
@@ -13,6 +13,12 @@ from pbem.rules.events import from_json
 from pbem.store.tables import EventRow, Game
 
 LINK_BYTES = 8
+_SPAN = (
+    select(EventRow.data)
+    .where(EventRow.game_id == bindparam("game"))
+    .where(EventRow.seq >= bindparam("start"), EventRow.seq < bindparam("end"))
+    .order_by(col(EventRow.seq))
+)
 
 
 def append_events(
@@ -44,3 +50,11 @@ def load_events(session: Session, game_id: int, start: int = 0) -> list[Event]:
 def load_rows(session: Session, game_id: int) -> Sequence[EventRow]:
     query = select(EventRow).where(EventRow.game_id == game_id)
     return session.exec(query.order_by(col(EventRow.seq))).all()
+
+
+def load_data(session: Session, game_id: int, start: int, end: int) -> tuple[bytes, ...]:
+    """Those events as they are stored."""
+    if start >= end:
+        return ()
+    span = {"game": game_id, "start": start, "end": end}
+    return tuple(session.connection().execute(_SPAN, span).scalars())

@@ -1,9 +1,9 @@
-"""A column for MIME parts, which keeps a letter's body as gzip in a fifth of the room."""
+"""A column for a letter's parts, which keeps its JSON or its body as gzip."""
 
 import deflate
 from sqlalchemy import Dialect, LargeBinary, TypeDecorator
 
-_BODY, _GZIP = b"Content-Type: multipart/", b"\x1f\x8b"
+_BODY, _GZIP = (b"{", b"Content-Type: multipart/"), b"\x1f\x8b"
 
 
 class PackedPart(TypeDecorator[bytes]):

@@ -60,6 +60,8 @@ class Mark(SQLModel, table=True):
 class Outage(SQLModel, table=True):
     """Time that is given back to one game, or to all."""
 
+    __table_args__ = (Index("ix_outage_game", "game_id", "end"),)
+
     id: int = Field(default=None, primary_key=True)
     game_id: int | None = Field(default=None, foreign_key="game.id")
     cause: str
@@ -128,6 +130,16 @@ class StoredMap(SQLModel, table=True):
     art: bytes
 
 
+class PreparedMap(SQLModel, table=True):
+    """A cache of the slow part of drawing a map."""
+
+    __tablename__ = "prepared_map"
+
+    digest: str = Field(foreign_key="map.digest", primary_key=True)
+    version: int
+    data: bytes
+
+
 class Game(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     name: str
@@ -153,6 +165,8 @@ class Game(SQLModel, table=True):
     state: str = "{}"
     """JSON: a cache of the replayed events."""
     keys: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    version: int = 0
+    """Counts the transactions that have changed the game. See `store/late_lock.py`."""
     head: bytes = bytes(32)
     length: int = 0
     """The number of events."""
@@ -321,7 +335,7 @@ class Mail(SQLModel, table=True):
     form: dict[str, Any] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
     """For orders from the web page: their salt, and what the page showed. See `core/forms.py`."""
     answer: str | None = None
-    """For the same: the answer, as HTML for the page."""
+    """For the same: the ref of the letter that answers them."""
 
     @property
     def accepted(self) -> bool:
@@ -332,7 +346,7 @@ class Mail(SQLModel, table=True):
 
 
 class Letter(SQLModel, table=True):
-    """The outbox. A letter's bytes are in Part, so that changing its status stays cheap."""
+    """The outbox. What a letter says is in Part, so that changing its status stays cheap."""
 
     __table_args__ = (
         _partial_index("ix_letter_queue", "status = 'queued'", "priority", "id"),
@@ -385,7 +399,10 @@ class Letter(SQLModel, table=True):
 
 
 class Part(SQLModel, table=True):
-    """A letter's own headers and body, or a picture or file that letters share."""
+    """A letter's own headers and brief, a snapshot that letters share, or a file.
+
+    Earlier releases stored the letter's body and pictures instead.
+    """
 
     key: str = Field(primary_key=True)
     game_id: int | None = None

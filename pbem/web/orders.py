@@ -14,7 +14,6 @@ from pbem.service.core.tokens import Holder
 from pbem.service.core.work import read_only
 from pbem.service.pages import orders
 from pbem.service.pages.signing_in import signed_in
-from pbem.store.statuses import MailStatus
 from pbem.store.tables import Person
 from pbem.web import games
 from pbem.web.site import Refusal, Visit, see_other
@@ -110,8 +109,7 @@ async def _send(visit: Visit, holder: Holder, form: Form, text: str, salt: str) 
 
     def is_waiting() -> bool:
         with read_only(server) as work:
-            sent = orders.sent_with(work, holder.person, form.id)
-        return sent is not None and sent.status == MailStatus.WAITING
+            return orders.is_waiting(work, holder.person, form.id)
 
     if not await visit.run(store):
         return False

@@ -97,10 +97,11 @@ def test_a_letter_without_its_text_is_reported_and_the_rest_go(game, damage):
     assert game.ask("Ada", "status").game == "friday"
 
 
-def test_a_letter_goes_without_a_picture_that_is_missing(game):
+def test_letters_whose_snapshot_is_missing_are_reported(game):
     queue_a_turn(game)
-    change(game, delete(Part).where(col(Part.key).contains(".p")))
-    assert kinds(game.run()) == {"ada": "status", "bob": "your-turn", "cy": "status"}
+    change(game, delete(Part).where(col(Part.key).contains(".s")))
+    assert kinds(game.run() + game.run()) == {"host": "alert"}
+    assert game.ask("Bob", "status").game == "friday"
 
 
 def test_a_letter_erased_while_it_was_out_does_not_stop_the_others(game):
@@ -117,14 +118,6 @@ def test_a_delivery_that_is_recorded_twice_counts_once(game):
     for _ in range(2):
         outbox.exchange(game.server, "test", [(parcel, Verdict("bad-mailbox", "550 5.1.1"))], 0)
     assert sum(person.bounces for person in game.rows(Person)) == 1
-
-
-def test_an_alert_that_cannot_be_written_does_not_stop_the_outbox(game, monkeypatch):
-    queue_a_turn(game)
-    monkeypatch.setattr(game.server.writer, "write", raising)
-    game.relay = lambda parcel: Verdict("policy", "554 \0") if "cy@" in parcel.recipient else SENT
-    game.run()
-    assert [letter.status for letter in game.rows(Letter)[-3:]] == ["sent", "sent", "queued"]
 
 
 def test_a_long_outage_does_not_use_up_a_letters_tries(game):

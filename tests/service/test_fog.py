@@ -1,6 +1,5 @@
 """Two games that differ only in what is hidden from Ada give her the same letters."""
 
-
 import pytest
 
 from tests.support.twin_games import CHANCE, Scene, no_chance  # noqa: F401

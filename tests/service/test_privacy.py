@@ -101,7 +101,7 @@ def test_unsent_letters_to_others_go_out_without_them(busy):
     busy.send(SECOND, "say:\nI own a zeppelin & <two> boats\nand the zeppelin's red, you know")
     busy.send("Bob", "status")
     done = erase_person(busy.server, HER)
-    assert traces(busy) == [] and done.letters_left == 1
+    assert traces(busy) == [] and done.letters_left == 0
     busy.relay = lambda parcel: SENT
     letters = busy.run()
     message, board = [letter for letter in letters if letter.recipient.startswith("bob")][:2]

@@ -1,14 +1,13 @@
+import json
+
 from sqlalchemy import func
 from sqlmodel import select
 
 from pbem.store.tables import Part
 
 
-def test_bodies_are_stored_small_and_read_whole(game):
+def test_a_turns_letters_are_stored_small(game):
     with game.server.database.read() as session:
         rows = session.exec(select(Part, func.length(Part.data))).all()
-    bodies = [(part.data, stored) for part, stored in rows if part.headers]
-    assert len(bodies) == 3
-    for body, stored in bodies:
-        assert stored < len(body) / 3
-        assert any(body in letter.raw for letter in game.letters)
+    assert len(rows) == 4 and sum(stored for _, stored in rows) < 2_000
+    assert all(json.loads(part.data) for part, _ in rows)

@@ -13,7 +13,7 @@ from pbem.mail.verdict import Verdict
 from pbem.maps import load_map
 from pbem.orders import write_order
 from pbem.rules.view import view_of
-from pbem.service import sweep
+from pbem.service import sweep, written
 from pbem.service.core.server import Server
 from pbem.service.core.work import read_only
 from pbem.service.deadlines import uptime
@@ -107,9 +107,7 @@ class World:
             parcels = outbox.exchange(self.server, "test", done, 0 if relay_is_down else 100)
             if not parcels:
                 break
-            done = [(parcel, self.relay(parcel)) for parcel in parcels]
-            taken = [parcel for parcel, verdict in done if verdict.outcome == "sent"]
-            self.letters += [Received(p.sender, p.recipient, p.message) for p in taken]
+            done = [(parcel, self._deliver(parcel)) for parcel in parcels]
         if sweep.pending(self.server)[0]:
             self.run()
         if not self.tolerates_parking:
@@ -118,6 +116,17 @@ class World:
                 errors = [session.exec(select(func.max(t.error))).one() for t in parkable]
             assert errors == [None, None, None]
         return self.letters[before:]
+
+    def write(self, parcel):
+        """A claimed letter, written as the daemon would have it."""
+        parcel.written = parcel.written or written.write(self.server, parcel.game_id, parcel.stored)
+        return Received(parcel.sender, parcel.recipient, parcel.written.message)
+
+    def _deliver(self, parcel):
+        letter = self.write(parcel)
+        verdict = self.relay(letter)
+        self.letters += [letter] * (verdict.outcome == "sent")
+        return verdict
 
     def receive(self, raw, sender=None, recipient=None):
         """Take a mail in, without applying it."""

@@ -10,6 +10,7 @@ from pbem.files import suggest
 from pbem.service.campaigns.members import roster_of
 from pbem.service.core.work import UnitOfWork
 from pbem.store.campaign_tables import Campaign, Fixture
+from pbem.store.late_lock import hold
 from pbem.store.statuses import CampaignStatus, GameStatus, MemberStatus
 from pbem.store.tables import Game
 
@@ -23,6 +24,7 @@ def find_campaign(session: Session, name: str) -> Campaign:
 
 
 def try_to_lock(session: Session, campaign_id: int, wait: bool = False) -> Campaign | None:
+    hold(session)
     query = select(Campaign).with_for_update(key_share=True, skip_locked=not wait)
     fresh = query.where(Campaign.id == campaign_id).execution_options(populate_existing=True)
     return session.exec(fresh).first()

@@ -22,6 +22,7 @@ from pbem.service.core.outages import Span, counts_from, outages_of, true_deadli
 from pbem.service.core.people import NEUTRAL
 from pbem.service.core.server import Server
 from pbem.service.core.timer import Timer
+from pbem.store.late_lock import late_lock
 from pbem.store.statuses import Role
 from pbem.store.tables import Game, Person, Seat
 
@@ -29,6 +30,7 @@ _GAME = select(Game).where(Game.id == bindparam("id")).execution_options(populat
 # FOR NO KEY UPDATE, so that arriving mail can still be tagged with the game.
 _GAME_WHEN_FREE = _GAME.with_for_update(key_share=True)
 _GAME_IF_FREE = _GAME.with_for_update(key_share=True, skip_locked=True)
+_VERSION = select(Game.version, Game.nudged, Game.wake_at).where(Game.id == bindparam("id"))
 _SEATS = (
     select(Seat, Person)
     .outerjoin(Person)
@@ -54,6 +56,11 @@ class UnitOfWork:
     def try_lock_game(self, game_id: int, wait: bool = False) -> "LoadedGame | None":
         """Lock and load a game. None if another worker has it."""
         if game_id not in self.games:
+            lock = late_lock(self.session)
+            if lock and wait and ("game", game_id) not in lock.reserved:
+                lock.hold()
+            elif not reserve_game(self.session, game_id):
+                return None
             query = _GAME_WHEN_FREE if wait else _GAME_IF_FREE
             row = self.session.exec(query, params={"id": game_id}).first()
             if row is None:
@@ -67,6 +74,12 @@ class UnitOfWork:
     def read_game(self, name: str) -> "LoadedGame":
         """A game to read. It is not locked, and changes to it are not saved."""
         return LoadedGame(self, find_game(self.session, name))
+
+
+def reserve_game(session: Session, game_id: int) -> bool:
+    """On SQLite, keep a game from this process's other workers. False if one has it."""
+    lock = late_lock(session)
+    return lock is None or lock.reserve(("game", game_id), _VERSION, {"id": game_id})
 
 
 @contextmanager
@@ -206,6 +219,7 @@ class LoadedGame:
     def save(self) -> None:
         self.row.timer = self.timer.to_json() if self.timer else {}
         self.log.save(self.now)
+        self.row.version += 1
 
 
 def is_planning(state: State) -> bool:

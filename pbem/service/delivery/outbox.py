@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -20,8 +19,9 @@ from pbem.service.core.work import UnitOfWork
 from pbem.service.deadlines import delays
 from pbem.service.deadlines.uptime import end_backoffs
 from pbem.service.delivery.bounces import count_bounce
+from pbem.service.delivery.claimed import ClaimedLetter, claimed_letters
 from pbem.service.outgoing.alerts import alert_host
-from pbem.service.outgoing.parts import keys_of, load_parts, whole
+from pbem.service.outgoing.parts import keys_of, load_parts, stored_letter
 from pbem.service.outgoing.posting import URGENT
 from pbem.service.transaction import transaction
 from pbem.store.dialects import lock_name
@@ -40,16 +40,6 @@ _RELAY_PATIENCE = timedelta(minutes=15)
 _DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True)
-class ClaimedLetter:
-    """A letter that one daemon has taken from the outbox, ready to send."""
-
-    letter_id: int
-    sender: str
-    recipient: str
-    message: bytes
-
-
 Delivery = tuple[ClaimedLetter, Verdict | None]
 """No verdict: the letter was not tried."""
 
@@ -58,6 +48,7 @@ _DUE = (
     select_columns(
         col(Letter.id),
         col(Letter.ref),
+        col(Letter.game_id),
         col(Letter.envelope_from),
         col(Letter.recipient),
         col(Letter.inline),
@@ -113,15 +104,13 @@ def _claim(work: UnitOfWork, daemon: str, most: int, busy: Collection[str]) -> l
         return []
     connection.execute(_CLAIM, {"ids": [row.id for row in due], "daemon": daemon})
     parts = load_parts(work.session, {key for row in due for key in keys_of(row)})
-    letters = []
+    found = []
     for row in due:
-        if row.ref in parts:
-            letters.append(
-                ClaimedLetter(row.id, row.envelope_from, row.recipient, whole(parts, row))
-            )
+        if stored := stored_letter(parts, row):
+            found.append((row, stored))
         else:
             _lost(work, work.session.get_one(Letter, row.id))
-    return letters
+    return claimed_letters(work, found)
 
 
 def _lost(work: UnitOfWork, letter: Letter) -> None:
@@ -167,6 +156,8 @@ def _record(work: UnitOfWork, daemon: str, done: Sequence[Delivery]) -> list[dic
         letter.claimed_by = None
         if verdict is None:
             continue
+        if claimed.written and letter.recipient:  # not if it has been erased meanwhile
+            letter.subject = claimed.written.subject or letter.subject
         letter.attempts, letter.detail = letter.attempts + 1, without_tokens(verdict.detail)
         if verdict.outcome == Outcome.SENT:
             delays.give_back_wait(work, letter)

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from sqlmodel import select
 
 from pbem.errors import UserError
-from pbem.letters.content import Progress
 from pbem.record.holders import Holders
 from pbem.rules.event import Event
-from pbem.rules.events import Earned, PhaseBegan, PlanMade, RoundBegan, Traded, TurnBegan
-from pbem.rules.history import in_force, replay, replay_steps
+from pbem.rules.events import Earned, PhaseBegan, PlanMade, Traded
+from pbem.rules.history import in_force, replay
 from pbem.rules.state import State
 from pbem.rules.view import events_seen
 from pbem.service.core.game_log import MOVES_ON
@@ -100,17 +99,3 @@ def start_of_turn(game: LoadedGame, events: list[Event], turn: int) -> int:
 
 def state_after(game: LoadedGame, events: list[Event], index: int) -> State:
     return replay(game.state.map, game.state.options, events[: index + 1])
-
-
-def progress_of(game: LoadedGame) -> Progress:
-    """Each side's armies and territories at the start of every turn in force, and at the end."""
-    events, state = game.log.events_from(), game.state
-    starts = (n for n in in_force(events) if isinstance(events[n], TurnBegan | RoundBegan))
-    wanted = {*starts, len(events) - 1}
-    armies, territories = [], []
-    for index, then in enumerate(replay_steps(state.map, state.options, events)):
-        if index in wanted:
-            held = [then.held(seat) for seat in range(len(then.sides))]
-            armies.append([sum(then.armies[name] for name in names) for names in held])
-            territories.append([len(names) for names in held])
-    return Progress(armies, territories)

@@ -9,13 +9,13 @@ from pbem.orders import Line, could_be_order
 from pbem.orders.requests import Dispute, NewGame, Say
 from pbem.rules.moves import Fate
 from pbem.rules.orders import End
+from pbem.service import written
 from pbem.service.games.lines import Account, ends_turn, is_a_move, likely_orders
 from pbem.service.incoming import conversation, offers
 from pbem.service.incoming.assessing import assess
 from pbem.service.incoming.carrying_out import reject
 from pbem.service.incoming.offers import CHECK, NO, QUEUE, YES
 from pbem.service.incoming.reply import Reply
-from pbem.service.outgoing.parts import parts_of, text_of
 from pbem.store.statuses import MailOutcome
 
 _MOST_SHOWN = 10
@@ -125,7 +125,7 @@ def _joined(passages: Iterable[Passage]) -> str:
 
 def _without_the_letter(reply: Reply, text: str) -> str:
     """The text without what it quotes of the answered letter, which may have lost its marks."""
-    sent = reply.letter and text_of(parts_of(reply.work.session, reply.letter), reply.letter)
+    sent = reply.letter and written.text_of(reply.work.server, reply.work.session, reply.letter)
     letter = _letters_in(sent or "")
     rows = text.split("\n")
     quoted = [

@@ -1,5 +1,6 @@
 """Applies waiting mail, one transaction each, and parks what raises an error."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import bindparam
@@ -13,7 +14,7 @@ from pbem.service.core.people import person_at
 from pbem.service.core.server import Server
 from pbem.service.core.timer import Cause
 from pbem.service.core.tokens import Purpose
-from pbem.service.core.work import UnitOfWork
+from pbem.service.core.work import UnitOfWork, reserve_game
 from pbem.service.deadlines import timing
 from pbem.service.deadlines.delays import NOTICEABLE
 from pbem.service.delivery import bounces, unsubscribing
@@ -23,11 +24,13 @@ from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.posting import post_alone
 from pbem.service.parking import Parking, try_to_tell
 from pbem.service.transaction import catch_up, transaction
+from pbem.store.late_lock import Overtaken, hold, late_lock
 from pbem.store.marks import within_cap
 from pbem.store.statuses import MailOutcome, MailStatus
 from pbem.store.tables import WAITING, Game, Mail
 
 _OLDEST = select(Mail.id, Mail.game_id).where(WAITING).order_by(col(Mail.id)).limit(1)
+_STATUS = select(Mail.status).where(Mail.id == bindparam("id"))
 _OLDEST_OF_GAME = (
     select(Mail)
     .where(WAITING, Mail.game_id == bindparam("game"))
@@ -39,14 +42,16 @@ _OLDEST_OF_GAME = (
 
 def apply_next_mail(server: Server, game_id: int | None = None) -> bool:
     """Apply the oldest mail that no other worker is busy with. False if there is none."""
-    with Parking(server, "mail", _park) as parking:
-        with transaction(server) as work:
+    # If it is overtaken, the mail still waits for the next call.
+    with suppress(Overtaken), Parking(server, "mail", _park) as parking:
+        with transaction(server, late=game_id is None) as work:
             if not (mail := _claim(work, game_id)):
                 return False
             parking.in_hand = mail.id
             game = work.lock_game(mail.game_id) if mail.game_id else None
+            kept = mail.raw and without_attachments(mail.raw)
             mail.outcome, mail.status, mail.error = _triage(work, mail), MailStatus.DONE, None
-            mail.raw = mail.raw and without_attachments(mail.raw)
+            mail.raw = kept
         row = game.row.name if game else None
         log("mail in", mail=mail.id, sender=mail.sender, game=row, outcome=mail.outcome)
     return True
@@ -69,7 +74,9 @@ def _claim(work: UnitOfWork, only_game: int | None) -> Mail | None:
         mail_id, game_id = found
         if game_id is None:
             alone = select(Mail).where(WAITING, Mail.id == mail_id)
-            if mail := session.exec(alone.with_for_update(skip_locked=True)).first():
+            lock = late_lock(session)
+            is_free = not lock or lock.reserve(("mail", mail_id), _STATUS, {"id": mail_id})
+            if is_free and (mail := session.exec(alone.with_for_update(skip_locked=True)).first()):
                 return mail
             busy_mails.append(mail_id)
         else:
@@ -86,7 +93,7 @@ def _claim(work: UnitOfWork, only_game: int | None) -> Mail | None:
 
 def _lock_game(session: Session, game_id: int, wait: bool) -> bool:
     if session.get_bind().dialect.name == "sqlite":
-        return True
+        return reserve_game(session, game_id)
     query = select(Game.id).where(Game.id == game_id)
     locked = query.with_for_update(key_share=True, skip_locked=not wait)
     return session.exec(locked).first() is not None
@@ -101,6 +108,7 @@ def _triage(work: UnitOfWork, mail: Mail) -> MailOutcome:
     if mail.purpose == Purpose.POSTMASTER:
         return postmaster.tell_host(work, mail, incoming)
     if incoming.bounce:
+        hold(session)
         return bounces.take_bounce(work, mail, incoming.bounce)
     if mail.purpose == Purpose.UNSUBSCRIBE:
         return unsubscribing.take_unsubscribe(work, mail)

@@ -4,8 +4,6 @@ import logging
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy.exc import SQLAlchemyError
-
 from pbem.letters.content import Kind
 from pbem.log import log
 from pbem.messages import Message
@@ -33,13 +31,7 @@ def alert_host_of(work: UnitOfWork, topic: str | None, notices: list[Message]) -
         log("alert", level=logging.WARNING, what=notice.code, **notice.facts)
     if work.server.settings.host_address:
         draft = Draft(Kind.ALERT, notices, address=work.server.settings.host_address)
-        try:
-            post_alone(work, None, draft)
-        except SQLAlchemyError:
-            raise
-        except Exception:
-            # Such as a broken template, which must not undo the work that raised the alert.
-            log("alert failed", level=logging.ERROR, trace=True, what=notices[0].code)
+        post_alone(work, None, draft)
 
 
 def tell_organiser(game: LoadedGame, code: str, /, host_too: bool = False, **facts: Any) -> None:

@@ -1,8 +1,6 @@
-"""Puts a stored letter together from its parts, which it may share with other letters."""
+"""A stored letter's parts, which it may share with other letters."""
 
-import email
 from collections.abc import Collection
-from email import policy
 from typing import Protocol
 
 from sqlalchemy import bindparam
@@ -10,6 +8,8 @@ from sqlmodel import Session, col, select
 
 from pbem.mail.compose import assemble
 from pbem.store.tables import Part
+from pbem.writing.briefs import is_brief
+from pbem.writing.stored import StoredLetter
 
 Parts = dict[str, tuple[bytes, bytes]]
 """Headers and data, by key."""
@@ -43,19 +43,20 @@ def parts_of(session: Session, letter: NamesParts) -> Parts | None:
     return parts if keys == set(parts) else None
 
 
-def whole(parts: Parts, letter: NamesParts) -> bytes:
-    """The letter's bytes, less any picture or file that has gone missing."""
-    shown, enclosed = (
+def stored_letter(parts: Parts, letter: NamesParts) -> StoredLetter | bytes | None:
+    """What the letter is to say, without its events. None if that has gone missing.
+
+    A letter that an earlier release wrote is whole already, less any picture that is missing.
+    """
+    if letter.ref not in parts:
+        return None
+    headers, data = parts[letter.ref]
+    shared, files = (
         [parts[key][1] for key in keys.split() if key in parts]
         for keys in (letter.inline, letter.attached)
     )
-    return assemble(*parts[letter.ref], shown, enclosed)
-
-
-def text_of(parts: Parts | None, letter: NamesParts) -> str | None:
-    """The letter's plain text, unless it has been pruned."""
-    if not parts:
+    if not is_brief(data):
+        return assemble(headers, data, shared, files)
+    if letter.inline and not shared:
         return None
-    raw = whole({letter.ref: parts[letter.ref]}, letter)
-    body = email.message_from_bytes(raw, policy=policy.default).get_body(("plain",))
-    return str(body.get_content()) if body else None
+    return StoredLetter(headers, data, next(iter(shared), None), files)

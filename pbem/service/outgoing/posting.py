@@ -1,4 +1,4 @@
-"""Turns drafts into mail, and puts it in the outbox."""
+"""Puts letters in the outbox: their headers, and what each is to say. They are written later."""
 
 import re
 from collections.abc import Sequence
@@ -11,15 +11,16 @@ from sqlalchemy import bindparam, insert, update
 from sqlmodel import col, select
 
 from pbem.addresses import is_this_machine
-from pbem.letters.content import ROUTINE, Content, Kind
-from pbem.mail.compose import encode_body, encode_headers, encode_part, format_address
+from pbem.letters.content import ROUTINE, Kind
+from pbem.mail.compose import encode_headers, encode_part, format_address
 from pbem.service.core import tokens
 from pbem.service.core.drafts import Draft
 from pbem.service.core.tokens import Holder, Purpose
 from pbem.service.core.work import UnitOfWork
 from pbem.settings import Settings
-from pbem.store.campaign_tables import RotationStep
+from pbem.store.campaign_tables import Campaign, RotationStep
 from pbem.store.tables import QUEUED, Game, Letter, Part, Person
+from pbem.writing.briefs import Brief, Snapshot
 
 URGENT, LATER = 0, 1
 """A letter's priority."""
@@ -40,58 +41,55 @@ def lane_of(game_id: int | None, reader: int | str) -> str:
 
 @dataclass
 class Batch:
-    """The letters of one moment. What they share is encoded and stored once."""
+    """The letters of one moment. They share one stored snapshot of their game."""
 
     work: UnitOfWork
     game: Game | None = None
     turn: int = 0
+    snapshot: Snapshot | None = None
     _letters: list[dict[str, Any]] = field(default_factory=list)
     _parts: list[dict[str, Any]] = field(default_factory=list)
-    _pictures: dict[bytes, str] = field(default_factory=dict)
+    _snapshot_key: str = ""
 
     def add(
         self,
         holder: Holder | None,
         draft: Draft,
-        content: Content,
+        brief: Brief,
         *,
         calls_to_move: bool = False,
         told_from: int | None = None,
     ) -> None:
-        """Write a letter, with its headers and tokens."""
+        """Add a letter, with its headers and tokens."""
         server, game = self.work.server, self.game
         path = draft.link or (game and f"/games/{game.name}")
         if path and server.settings.web:
-            content = replace(content, link=server.settings.page(path))
-        written = server.writer.write(content)
-        if draft.for_page:
-            (draft.for_page.answer,) = server.writer.for_page(content, "answer_to")
+            brief = replace(brief, link=server.settings.page(path))
         ref = tokens.new_ref(server, holder)
+        if draft.for_page:
+            draft.for_page.answer = ref
         token = tokens.reply_token(server, ref, holder)
         recipient = draft.address or (holder.person.address if holder else "")
         message_id = f"<{token}@{server.settings.domain}>"
         headers = [
             ("From", format_address(server.settings.sender_name, server.settings.address)),
-            ("To", format_address(content.reader if holder else "", recipient)),
-            ("Subject", written.subject),
+            ("To", format_address(brief.reader if holder else "", recipient)),
             ("Date", format_datetime(self.work.now)),
             ("Message-ID", message_id),
             *self._reply_headers(holder, draft, token),
             ("X-PBEM-Game", game.name if game else "-"),
             ("X-PBEM-Turn", str(self.turn)),
-            ("X-PBEM-Letter", content.kind),
+            ("X-PBEM-Letter", brief.kind),
         ]
-        self._store(ref, encode_body(written.text, written.html), encode_headers(headers))
-        for number, picture in enumerate(written.pictures):
-            if picture.png not in self._pictures:
-                part = encode_part(picture.png, "image/png", picture.filename, picture.cid)
-                self._pictures[picture.png] = self._store(f"{ref}.p{number}", part)
+        self._store(ref, brief.to_bytes(), encode_headers(headers))
+        if self.snapshot and not self._snapshot_key:
+            self._snapshot_key = self._store(f"{ref}.s", self.snapshot.to_bytes())
         attached = [
             self._store(f"{ref}.f{number}", encode_part(data, content_type, name))
             for number, (name, content_type, data) in enumerate(draft.files)
         ]
         bounce_token = tokens.sign(server, ref, Purpose.BOUNCE)
-        urgent = calls_to_move or content.kind not in ROUTINE
+        urgent = calls_to_move or brief.kind not in ROUTINE
         self._letters.append(
             {
                 "ref": ref,
@@ -101,10 +99,10 @@ class Batch:
                 "person_id": holder.person.id if holder else None,
                 "recipient": recipient,
                 "envelope_from": tokens.address_for(server.settings, Purpose.BOUNCE, bounce_token),
-                "kind": content.kind,
-                "subject": written.subject,
+                "kind": brief.kind,
+                "subject": "",
                 "created_at": self.work.now,
-                "inline": " ".join(self._pictures[picture.png] for picture in written.pictures),
+                "inline": self._snapshot_key,
                 "attached": " ".join(attached),
                 "turn": self.turn,
                 "stint": game.turn_start if game else 0,
@@ -117,7 +115,7 @@ class Batch:
                 "asks_about": draft.asks_about,
                 "answers_to": draft.answers_to,
                 "campaign_id": draft.campaign_id,
-                "lane": self._lane(holder, content, recipient),
+                "lane": self._lane(holder, brief, recipient),
                 "priority": URGENT if urgent else LATER,
             }
         )
@@ -134,8 +132,8 @@ class Batch:
         connection.execute(insert(Part), self._parts)
         connection.execute(insert(Letter), self._letters)
 
-    def _lane(self, holder: Holder | None, content: Content, recipient: str) -> str:
-        if holder and (self.game or content.kind == Kind.SIGN_IN):
+    def _lane(self, holder: Holder | None, brief: Brief, recipient: str) -> str:
+        if holder and (self.game or brief.kind == Kind.SIGN_IN):
             return lane_of(self.game.id if self.game else None, holder.person.id)
         return recipient
 
@@ -185,7 +183,9 @@ def _unsubscribe_headers(settings: Settings, token: str) -> list[tuple[str, str]
 def post_alone(work: UnitOfWork, person: Person | None, draft: Draft) -> None:
     """Post a letter that belongs to no game. Without a person, it cannot be answered."""
     step = work.session.get(RotationStep, (draft.campaign_id, 0)) if draft.campaign_id else None
-    content = Content(
+    if step and not draft.link:
+        draft.link = f"/campaigns/{work.session.get_one(Campaign, step.campaign_id).name}"
+    brief = Brief(
         draft.kind,
         reader=person.name if person else "",
         timezone=(person and person.timezone) or (step.clock["timezone"] if step else "UTC"),
@@ -196,5 +196,5 @@ def post_alone(work: UnitOfWork, person: Person | None, draft: Draft) -> None:
     )
     work.session.flush()
     batch = Batch(work)
-    batch.add(Holder(person) if person else None, draft, content)
+    batch.add(Holder(person) if person else None, draft, brief)
     batch.post()

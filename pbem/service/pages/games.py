@@ -18,13 +18,15 @@ from pbem.service.core.forms import Form
 from pbem.service.core.game_log import MOVES_ON
 from pbem.service.core.work import LoadedGame, UnitOfWork
 from pbem.service.games import remarks
-from pbem.service.games.facts import facts_of
 from pbem.service.games.lines import likely_orders, read_lines, state_at_their_turn
 from pbem.service.games.reports import is_away, view_json
+from pbem.service.games.snapshots import snapshot_of
 from pbem.service.incoming.offers import has_lapsed
 from pbem.store.campaign_tables import Campaign, Fixture
 from pbem.store.statuses import GameStatus, Role
 from pbem.store.tables import Game, Letter, Person, Seat
+from pbem.writing.contents import facts_of
+from pbem.writing.stored import MapToDraw
 
 _FINISHED_LISTED = 20
 _LIVE_LISTED = 200
@@ -92,7 +94,7 @@ def game_page(game: LoadedGame, seat: Seat | None) -> GamePage:
         reader=seat.name if seat else "",
         timezone=(person and person.timezone) or game.clock.timezone,
         now=game.now,
-        game=facts_of(game),
+        game=facts_of(snapshot_of(game), state, MapToDraw(state.map, game.art)),
         view=view_of(state, reader) if state.started else None,
         story=events_seen(state, reader, events[start:]),
         talk=remarks.seen_by(game, seat, MAX_MESSAGE_LENGTH),

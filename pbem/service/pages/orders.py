@@ -10,6 +10,7 @@ from sqlmodel import select
 
 from pbem.mail.compose import encode_headers
 from pbem.resources import WORDS
+from pbem.service import written
 from pbem.service.core import tokens
 from pbem.service.core.forms import Form
 from pbem.service.core.server import Server
@@ -69,7 +70,15 @@ def sent_with(work: UnitOfWork, person: Person, form_id: str) -> Sent | None:
     mail = work.session.exec(select(Mail).where(Mail.key == _key(person, form_id))).first()
     if mail is None or mail.form is None:
         return None
-    return Sent(form_id, mail.status, mail.outcome, mail.answer, mail.form["salt"], _text_of(mail))
+    letter = tokens.named_letter(work.session, mail.answer) if mail.answer else None
+    content = written.content_of(work.server, work.session, letter) if letter else None
+    answer = work.server.writer.for_page(content, "answer_to")[0] if content else None
+    return Sent(form_id, mail.status, mail.outcome, answer, mail.form["salt"], _text_of(mail))
+
+
+def is_waiting(work: UnitOfWork, person: Person, form_id: str) -> bool:
+    status = select(Mail.status).where(Mail.key == _key(person, form_id))
+    return work.session.exec(status).first() == MailStatus.WAITING
 
 
 def _key(person: Person, form_id: str) -> bytes:

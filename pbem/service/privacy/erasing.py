@@ -34,6 +34,7 @@ from pbem.store.tables import (
     Person,
     Seat,
 )
+from pbem.writing.briefs import is_brief
 
 _OPENING = re.compile(r"^(?:.*[;,])??\s*(?:say|dispute|tell [^:]*:|tell \S+)(?!\w)", re.IGNORECASE)
 
@@ -70,7 +71,8 @@ def erase_person(server: Server, address: str) -> Erased:
         who = find_correspondent(session, address)
         games = who.game_ids(session)
         locked = select(Game).where(col(Game.id).in_(games)).with_for_update(key_share=True)
-        session.exec(locked.order_by(col(Game.id))).all()
+        for game in session.exec(locked.order_by(col(Game.id))).all():
+            game.version += 1
         former = who.former_names_and_addresses(session)
         addresses = [*who.addresses, *(one for one in former if "@" in one)]
         names = _names(session, who) | {one for one in former if "@" not in one}
@@ -167,9 +169,6 @@ def _erase_mail(session: Session, scope: _Scope, done: Erased) -> None:
     session.exec(pending.values(status=MailStatus.DONE, outcome=MailOutcome.ERASED))
     blank = dict.fromkeys(("raw", "sender", "envelope_from", "message_id", "token", "error"))
     done.mails = session.exec(theirs.values(reading=[], **blank)).rowcount
-    shown = or_(who.mails, col(Mail.game_id).in_(scope.games), col(Mail.game_id).is_(None))
-    answered = update(Mail).where(col(Mail.answer).is_not(None), shown).values(answer=None)
-    session.exec(answered.execution_options(synchronize_session=False))
 
     game, read = col(Mail.game_id), cast(col(Mail.reading), String)
     names_them = (read.icontains(address, autoescape=True) for address in who.addresses)
@@ -211,16 +210,19 @@ def _erase_letters(session: Session, scope: _Scope, done: Erased) -> None:
         letter.detail = redactor.typed(letter.detail)
         elsewhere = letter.game_id not in scope.games
         body = session.get(Part, letter.ref) if elsewhere else None
-        if elsewhere and not (body and redactor.is_in(body.headers + body.data)):
+        if elsewhere and not (body and redactor.is_in_part(body)):
             needed |= keys
             continue
         letter.subject = redactor.typed(letter.subject)
         if letter.proposal != redactor.typed(letter.proposal):
             letter.proposal = None
         if letter.status == LetterStatus.QUEUED or letter.game_id in disputed:
-            for part in session.exec(select(Part).where(col(Part.key).in_(keys - needed))).all():
-                redactor.rewrite(part)
-            done.letters_left += bool(letter.inline)
+            kept = session.exec(select(Part).where(col(Part.key).in_(keys))).all()
+            for part in kept:
+                if part.key not in needed:
+                    redactor.rewrite(part)
+            shared = (part for part in kept if part.key in letter.inline.split())
+            done.letters_left += not all(is_brief(part.data) for part in shared)
             needed |= keys
         else:
             spent |= keys

@@ -17,7 +17,7 @@ from pbem.service.core.aliases import aliases_of, owner_of_alias
 from pbem.service.core.people import addresses_of, person_at
 from pbem.service.core.server import Server
 from pbem.service.games.reports import iso
-from pbem.service.outgoing.parts import parts_of, whole
+from pbem.service.written import message_of
 from pbem.store.campaign_tables import Adjustment, Campaign, Fixture, Member
 from pbem.store.statuses import GameStatus, PersonStatus, Role
 from pbem.store.tables import Alias, Dispute, Game, Letter, Mail, Note, Person, Seat
@@ -132,7 +132,9 @@ def export_person(server: Server, address: str) -> dict[str, Any]:
             "person": _shown(_columns(who.person)) if who.person else None,
             "addresses": who.addresses,
             "mail": [_shown(dict(mail)) for mail in mails],
-            "letter": [_shown(_columns(n) | {"raw": _raw(session, n)}) for n in letters.all()],
+            "letter": [
+                _shown(_columns(n) | {"raw": message_of(server, session, n)}) for n in letters.all()
+            ],
             "dispute": [_shown(dict(case)) for case in who.disputes(session)],
         }
         for table in SQLModel.metadata.sorted_tables:
@@ -173,11 +175,6 @@ def export_person(server: Server, address: str) -> dict[str, Any]:
 def _columns(row: Person | Letter) -> dict[str, Any]:
     """A row's values by the database's column names, which are those of the export."""
     return {column.name: getattr(row, key) for key, column in class_mapper(type(row)).c.items()}
-
-
-def _raw(session: Session, letter: Letter) -> bytes | None:
-    parts = parts_of(session, letter)
-    return whole(parts, letter) if parts else None
 
 
 def _shown(row: dict[str, Any]) -> dict[str, Any]:

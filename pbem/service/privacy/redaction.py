@@ -13,6 +13,7 @@ from pbem.addresses import with_unicode_domain
 from pbem.mail.compose import encode_body, encode_headers, encode_part
 from pbem.resources import WORDS
 from pbem.store.tables import Part
+from pbem.writing.briefs import TYPED, is_brief
 
 ERASED: str = WORDS["erased"]
 # What may stand between two words of a quotation, in a letter's text and in its HTML.
@@ -40,7 +41,7 @@ class Redactor:
         if isinstance(value, list):
             return [self.typed(item) for item in value]
         if isinstance(value, dict):
-            fixed = ("outcome", "code")
+            fixed = ("outcome", "code", "$")
             return {key: item if key in fixed else self.typed(item) for key, item in value.items()}
         return self._loose.sub(ERASED, value) if isinstance(value, str) else value
 
@@ -54,8 +55,20 @@ class Redactor:
             return True
         return any(self._loose.search(text) for text in texts)
 
+    def is_in_part(self, part: Part) -> bool:
+        if is_brief(part.data):
+            return self._in_brief(part.data) != json.loads(part.data) or self.is_in(part.headers)
+        return self.is_in(part.headers + part.data)
+
+    def _in_brief(self, data: bytes) -> dict[str, Any]:
+        found = json.loads(data).items()
+        return {key: self.typed(value) if key in TYPED else value for key, value in found}
+
     def rewrite(self, part: Part) -> None:
         """Redact one of our own letters, or a file that it carries. A picture stays as it is."""
+        if is_brief(part.data):
+            part.data = json.dumps(self._in_brief(part.data)).encode()
+            return
         message = email.message_from_bytes(part.data)
         if part.headers:
             headers = email.message_from_string(part.headers.decode()).items()

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from pbem.files import MEGABYTE
@@ -10,6 +11,7 @@ from pbem.record.format import (
     SEEN_VERSION,
     VERSION,
     Record,
+    RecordedHolder,
     RecordedSeal,
     RecordedSeat,
     SeenRecord,
@@ -48,7 +50,7 @@ def record_of(game: LoadedGame, *, public: bool, reader: int | None = None) -> R
         return SeenRecord.model_validate(heading | seen | {"events": events})
     with_art = not public or (not hides and len(game.art) <= LARGEST_PUBLIC_ART)
     watchers = [] if public else [seat for seat in game.seats if seat.number is None]
-    rows, seals = load_rows(game.session, row.id), seals_of(game.session, row.id)
+    rows, seals = load_rows(game.session, row.id)[: row.length], seals_of(game.session, row.id)
     rest = {
         "version": VERSION,
         "scope": "public" if public else "complete",
@@ -62,7 +64,7 @@ def record_of(game: LoadedGame, *, public: bool, reader: int | None = None) -> R
 
 
 def _heading(game: LoadedGame, public: bool) -> dict[str, Any]:
-    row, former = game.row, _former(game)
+    row, former = game.row, former_holders(game.session, game.row.id)
     return {
         "format": FORMAT,
         "name": row.name,
@@ -70,7 +72,7 @@ def _heading(game: LoadedGame, public: bool) -> dict[str, Any]:
         "created_at": row.created_at,
         "head": row.head.hex(),
         "players": [
-            _seat(game, seat, public) | {"former": former.get(number, [])}
+            _seat(game, seat, public) | _holders(former.get(number, []), row.length)
             for number, seat in enumerate(game.players)
         ],
         "talk": row.talk,
@@ -80,12 +82,11 @@ def _heading(game: LoadedGame, public: bool) -> dict[str, Any]:
     }
 
 
-def _former(game: LoadedGame) -> dict[int, list[dict[str, Any]]]:
-    """Each seat's earlier holders."""
-    return {
-        seat: [holder.model_dump() for holder in holders]
-        for seat, holders in former_holders(game.session, game.row.id).items()
-    }
+def _holders(former: Sequence[RecordedHolder], length: int) -> dict[str, Any]:
+    """A seat's earlier holders. If it has changed hands since that length, its name then."""
+    later = [{"name": holder.name} for holder in former if holder.until > length]
+    earlier = [holder.model_dump() for holder in former if holder.until <= length]
+    return {"former": earlier} | next(iter(later), {})
 
 
 def _seen_events(

@@ -16,13 +16,14 @@ from pbem.mail.reading import read_headers, read_mail
 from pbem.orders.requests import Command
 from pbem.rules.history import in_force
 from pbem.rules.moves import Fate
+from pbem.service import written
 from pbem.service.core import forms
 from pbem.service.core.people import addresses_of
 from pbem.service.core.work import LoadedGame, UnitOfWork, find_game
 from pbem.service.games import plans
 from pbem.service.games.lines import Account, is_a_move, likely_orders, read_lines
 from pbem.service.games.reports import iso
-from pbem.service.outgoing.parts import parts_of, text_of
+from pbem.service.outgoing.parts import parts_of
 from pbem.service.referee import secrecy
 from pbem.store.statuses import LetterStatus, MailOutcome, MailStatus
 from pbem.store.tables import CAME_BACK, Alias, Game, Letter, Mail, Person, Seat
@@ -173,7 +174,8 @@ class MailLog:
             came_back = item.detail.startswith(CAME_BACK)
             outcome = phrase("relay-outcome", status=item.status, came_back=came_back)
             own |= {"outcome": outcome, "detail": item.detail or None}
-            own |= {"subject": item.subject if is_open else None}
+            subject = written.subject_of(self.work.server, self.session, item) if is_open else None
+            own |= {"subject": subject}
         return _tokenless(own | shared)
 
     def whole(self, item: Mail | Letter) -> Json:
@@ -183,7 +185,7 @@ class MailLog:
     def _of_letter(self, letter: Letter) -> Json:
         is_open = self.shows_secrets or letter.kind in PUBLIC_BODY
         parts = parts_of(self.session, letter)
-        text = text_of(parts, letter) if is_open else None
+        text = written.text_of(self.work.server, self.session, letter) if is_open else None
         next_try = iso(letter.next_try_at) if letter.status == LetterStatus.QUEUED else None
         return {
             "attempts": letter.attempts,

@@ -1,7 +1,7 @@
 """Rulings on who plays: replace and eject."""
 
 from pbem.errors import HostError
-from pbem.letters.content import Content, Kind
+from pbem.letters.content import Kind
 from pbem.service.core.drafts import Draft
 from pbem.service.core.holders import keep_holder
 from pbem.service.core.people import clean_name
@@ -13,6 +13,7 @@ from pbem.service.outgoing.posting import Batch
 from pbem.service.referee.ruling import Ruling
 from pbem.store.statuses import Role
 from pbem.store.tables import FormerHolder, Person, Seat
+from pbem.writing.briefs import Brief
 
 
 def replace(ruling: Ruling, player: str, name: str, address: str, invite: bool = True) -> None:
@@ -113,6 +114,6 @@ def _say_farewell(ruling: Ruling, name: str, person: Person | None) -> None:
     draft.tell("seat-lost", ruling.reason, name=game.row.name)
     zone = person.timezone or game.clock.timezone
     batch = Batch(game.work, game.row, game.state.turn)
-    content = Content(Kind.RULING, name, zone, game.now, notices=draft.notices)
-    batch.add(Holder(person), draft, content)
+    brief = Brief(Kind.RULING, name, zone, game.now, notices=draft.notices)
+    batch.add(Holder(person), draft, brief)
     batch.post()

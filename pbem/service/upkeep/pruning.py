@@ -73,16 +73,12 @@ def _mails(server: Server, cutoff: datetime) -> Iterator[int]:
             these, connection = col(Mail.id).in_(ids), session.connection()
             if server.database.path:
                 # SQLite merges pages when rows leave them, but not when rows shrink.
-                kept = [
-                    c for c in Mail.metadata.tables["mail"].c if c.name not in ("raw", "answer")
-                ]
+                kept = [c for c in Mail.metadata.tables["mail"].c if c.name != "raw"]
                 rows = connection.execute(select(*kept).where(these)).mappings().all()
                 connection.execute(delete(Mail).where(these))
                 connection.execute(insert(Mail), [{**row, "reading": []} for row in rows])
             else:
-                connection.execute(
-                    update(Mail).where(these).values(raw=None, answer=None, reading=[])
-                )
+                connection.execute(update(Mail).where(these).values(raw=None, reading=[]))
         yield len(ids)
 
 

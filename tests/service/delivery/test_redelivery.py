@@ -8,7 +8,6 @@ from pbem.service.delivery import outbox
 from pbem.service.incoming import intake
 from pbem.store.tables import Letter
 from tests.support.bounces import bounce_of, limit_notice
-from tests.support.letters import Received
 from tests.support.world import HOST, SENT, kinds, position
 
 HOUR = timedelta(hours=1)
@@ -24,11 +23,9 @@ def spend_the_limit(world, hours):
 
     def gmail(parcel):
         if world.now < lifted:
-            world.receive(
-                limit_notice(Received(parcel.sender, parcel.recipient, parcel.message)), ""
-            )
+            world.receive(limit_notice(parcel), "")
         else:
-            delivered.append(Received(parcel.sender, parcel.recipient, parcel.message))
+            delivered.append(parcel)
         return SENT
 
     delivered, world.relay = [], gmail
@@ -118,7 +115,7 @@ def test_a_bounce_may_be_quicker_than_the_senders_commit(game):
     game.receive(game.last("Ada").reply("place all Ukraine; end"))
     intake.apply_waiting_mail(game.server)
     parcels = outbox.exchange(game.server, "test", [], 10)
-    (bobs,) = (Received(p.sender, p.recipient, p.message) for p in parcels if "bob" in p.recipient)
+    (bobs,) = (game.write(p) for p in parcels if "bob" in p.recipient)
     game.receive(limit_notice(bobs), "")
     intake.apply_waiting_mail(game.server)
     outbox.exchange(game.server, "test", [(parcel, SENT) for parcel in parcels], 0)

@@ -9,7 +9,7 @@ from sqlalchemy import text
 from sqlmodel import delete, update
 
 from pbem.record import Record, check_record
-from pbem.service import dispatch
+from pbem.service import written
 from pbem.service.records.proof import verify_game
 from pbem.store.tables import EventRow, Game, Note
 from tests.support.forgery import another_die_with_the_same_result, index_of, rewrite
@@ -161,7 +161,7 @@ def test_the_record_reaches_the_head_in_its_own_letter(game):
 def test_after_the_end_the_record_has_everything_but_addresses(played, monkeypatch):
     for name in ("Ada", "Bob", "Cy"):
         played.send(name, "vote draw")
-    monkeypatch.setattr(dispatch, "LARGEST_UNPACKED", 1000)
+    monkeypatch.setattr(written, "LARGEST_UNPACKED", 1000)
     data = gzip.decompress(played.ask("Cy", "record").attachment("friday-record.json.gz"))
     assert b"joker" in data and b"@" not in data
     finding, _ = check_record(Record.model_validate_json(data))

@@ -122,6 +122,8 @@ def test_an_upgrade_finds_those_who_had_left(thrice):
     with closing(sqlite3.connect(path)) as file:
         file.executescript(
             "DROP TABLE former_holder; DROP TABLE seal; ALTER TABLE game DROP COLUMN sealed;"
+            "DROP INDEX ix_outage_game; DROP TABLE prepared_map;"
+            "ALTER TABLE game DROP COLUMN version;"
             "ALTER TABLE event DROP COLUMN salt; UPDATE alembic_version SET version_num = '0005'"
         )
     thrice.restart()

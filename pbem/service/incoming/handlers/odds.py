@@ -1,4 +1,4 @@
-"""odds, and the odds in the answer to check. They are worked out, never rolled."""
+"""odds, and the odds in the answer to check. They are worked out when the letter is written."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,9 +7,7 @@ from itertools import pairwise
 from pbem.messages import Refused
 from pbem.orders import write_order
 from pbem.orders.requests import AttackOdds, BattleOdds
-from pbem.rules.odds import TooLarge, attack_odds, battle_odds
-from pbem.rules.options import Options
-from pbem.rules.orders import Attack, BoardOrder
+from pbem.rules.orders import Attack, BoardOrder, order_to_json
 from pbem.rules.review import attacks_ahead, in_sight
 from pbem.rules.state import Stage, State
 from pbem.service.core.work import number_of
@@ -30,10 +28,8 @@ def _has_room(reply: Reply) -> bool:
 
 @handles(BattleOdds)
 def battle(reply: Reply, order: BattleOdds) -> None:
-    options = reply.game.state.options if reply.maybe_game else Options()
     if _has_room(reply):
-        chance = battle_odds(options, order.attackers, order.defenders)
-        reply.draft.tell("odds-battle", **vars(order), chance=chance)
+        reply.draft.tell("odds-battle", **vars(order))
 
 
 def _source_of(reply: Reply, order: AttackOdds) -> str:
@@ -60,7 +56,7 @@ def _can_be_worked_out(reply: Reply, order: AttackOdds) -> None:
 @handles(AttackOdds, _can_be_worked_out, late=True)
 def attack(reply: Reply, order: AttackOdds) -> None:
     view, resolved = reply.view, replace(order.attack, source=_source_of(reply, order))
-    _tell_odds(reply, view.options, view.armies, in_sight(resolved, view.hidden))
+    _tell_odds(reply, view.armies, in_sight(resolved, view.hidden))
     _tell_of_fog(reply, resolved)
 
 
@@ -72,7 +68,7 @@ def tell_odds_of(reply: Reply, state: State, orders: Sequence[BoardOrder]) -> No
     ahead = attacks_ahead(state, number_of(reply.seat), orders)
     for whole, (order, board) in zip(attacks, ahead, strict=True):
         if board:
-            _tell_odds(reply, state.options, board.armies, order)
+            _tell_odds(reply, board.armies, order)
             _tell_of_fog(reply, whole)
         elif _has_room(reply):
             reply.draft.tell("odds-depend", order=write_order(order))
@@ -84,16 +80,9 @@ def _tell_of_fog(reply: Reply, order: Attack) -> None:
         reply.draft.tell("odds-in-fog", territory=hidden[0])
 
 
-def _tell_odds(reply: Reply, options: Options, armies: Mapping[str, int], order: Attack) -> None:
+def _tell_odds(reply: Reply, armies: Mapping[str, int], order: Attack) -> None:
     if order.source is None or not _has_room(reply):
         return
     defenders = [armies[name] for name in order.targets]
-    try:
-        chances = attack_odds(options, order, armies[order.source], defenders)
-    except TooLarge:
-        reply.draft.tell("odds-too-large", source=order.source)
-    else:
-        steps = list(zip(order.targets, defenders, chances, strict=True))
-        reply.draft.tell(
-            "odds-attack", source=order.source, armies=armies[order.source], steps=steps
-        )
+    asked = order_to_json(order)
+    reply.draft.tell("odds-attack", order=asked, armies=armies[order.source], defenders=defenders)
