@@ -51,7 +51,7 @@ def draw_board(game: GameFacts, view: View, names: Sequence[str]) -> "Drawing":
         capitals=tuple(view.capitals.values()),
     )
     drawing = painter.drawing(scene)
-    _PAINTERS.put(key, painter, painter.memory + len(game.prepared or game.art))
+    _PAINTERS.put(key, painter, painter.memory)
     return drawing
 
 

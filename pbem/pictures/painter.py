@@ -53,14 +53,15 @@ class Painter:
 
     def __init__(self, map: Map, art: bytes, prepared: bytes = b"") -> None:
         """With what `prepare` gave for this map, it is ready at once."""
-        self.layout, self._board = empty_board(map, art, prepared)
+        self.layout, self._board = empty_board(map, art, prepared, shapes=False)
+        self._source = (map, art, prepared) if prepared else None
         layout = self.plan = self.layout  # `plan` is its name in the first release
         self.size = (layout.size[0], layout.size[1] + legend.height(layout.size[0]))
         self._halo = 0 if layout.artwork is None else 1.3  # artwork may be as dark as a badge
         self._parts: SizedCache[Any] = SizedCache(_PARTS_KEPT)
         self._identity = hashlib.sha256(prepared).digest() if prepared else object()
         images = [self._board.grounds, self._board.tones, layout.artwork]
-        self._memory = layout.memory + memory_of(*images)
+        self._memory = layout.memory + memory_of(*images) + len(art) + len(prepared)
 
     @property
     def memory(self) -> int:
@@ -97,7 +98,8 @@ class Painter:
             marks.draw_crown(canvas, self._crown_place(name), layout.scale)
         legend.name_players(canvas, tuple(scene.players), layout.size[1], scene.teams)
         picture = self._picture(canvas, scene.neutral)
-        data = png(picture, _EFFORT + bool(scene.hidden))  # Stripes bring it near the budget.
+        # Stripes and a diagram's lines repay a longer search.
+        data = png(picture, _EFFORT + bool(scene.hidden or not layout.regions))
         if _BUDGET < len(data) < _BUDGET * 1.2 and layout.artwork is None:
             canvas.coarsen()
             data = png(self._picture(canvas, scene.neutral), _EFFORT + 1)
@@ -107,7 +109,7 @@ class Painter:
         """The empty board, for a page that draws the armies itself."""
         from pbem.pictures.artwork import traced  # Letters need none of that module.
 
-        layout = self.layout
+        layout = empty_board(*self._source)[0] if self._source else self.layout
         shapes = layout.shapes or {name: traced(r) for name, r in layout.regions.items()}
         return Outline(
             size=layout.size,

@@ -28,9 +28,14 @@ def prepare(map: Map, art: bytes) -> bytes:
     return _packed(*_labelled(map, art))
 
 
-def empty_board(map: Map, art: bytes, prepared: bytes = b"") -> tuple[Layout, Canvas]:
-    """The board with its names: read from `prepared`, or made afresh if that is not current."""
-    return _unpacked(prepared) if prepared.startswith(_HEADER) else _labelled(map, art)
+def empty_board(
+    map: Map, art: bytes, prepared: bytes = b"", shapes: bool = True
+) -> tuple[Layout, Canvas]:
+    """The board with its names: read from `prepared`, or made afresh if that is not current.
+
+    Only pages need the layout's shapes and frontiers, which are slow to read.
+    """
+    return _unpacked(prepared, shapes) if prepared.startswith(_HEADER) else _labelled(map, art)
 
 
 def _labelled(board: Map, stored: bytes) -> tuple[Layout, Canvas]:
@@ -82,7 +87,7 @@ def _packed(layout: Layout, canvas: Canvas) -> bytes:
     return b"%b%d\n%b" % (_HEADER, len(data), bytes(deflate.zlib_compress(data, 6)))
 
 
-def _unpacked(prepared: bytes) -> tuple[Layout, Canvas]:
+def _unpacked(prepared: bytes, shapes: bool) -> tuple[Layout, Canvas]:
     length, _, packed = prepared.removeprefix(_HEADER).partition(b"\n")
     data = deflate.zlib_decompress(packed, int(length))
     end = data.index(b"\n")
@@ -105,8 +110,8 @@ def _unpacked(prepared: bytes) -> tuple[Layout, Canvas]:
         routes={(one, other): strokes(*lines) for one, other, lines in head["routes"]},
         titles={name: Box(*edges) for name, edges in head["titles"].items()},
         regions={n: Region(complex(x, y), image(*m)) for n, (x, y, m) in head["regions"].items()},
-        shapes={name: strokes(*rings) for name, rings in head["shapes"].items()},
-        frontiers=strokes(*head["frontiers"]),
+        shapes={name: strokes(*rings) for name, rings in head["shapes"].items() if shapes},
+        frontiers=strokes(*head["frontiers"]) if shapes else [],
         colours=head["colours"],
         lines=tuple(map(Line, head["lines"])),
         artwork=head["artwork"] and image(*head["artwork"]),

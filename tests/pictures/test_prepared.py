@@ -13,6 +13,7 @@ from pbem.maps import load_map
 from pbem.maps.art import Art
 from pbem.pictures import PREPARED_VERSION, Painter, outlines, prepare
 from pbem.pictures.cache import SizedCache
+from pbem.pictures.prepared import empty_board
 from pbem.pictures.scene import sample_scene
 from pbem.presets import load_rules
 from tests.support.map_files import DOMINATION, grid, write
@@ -42,7 +43,8 @@ def kinds(tmp_path_factory):
 def test_a_prepared_map_gives_the_same_pictures(kinds, kind):
     loaded, prepared = kinds[kind]
     fresh, stored = Painter(loaded.map, loaded.art), Painter(loaded.map, b"unread", prepared)
-    assert stored.layout == fresh.layout
+    assert empty_board(loaded.map, b"unread", prepared)[0] == fresh.layout
+    assert stored.outline() == fresh.outline()
     first, second, *_ = loaded.map.names
     scene = replace(sample_scene(loaded.map), hidden=frozenset([first]), capitals=(second,))
     assert stored.draw(scene) == fresh.draw(scene)
