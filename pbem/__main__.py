@@ -1,5 +1,5 @@
 """python -m pbem."""
 
-from pbem.cli import main
+from pbem.cli import run
 
-raise SystemExit(main())
+raise SystemExit(run())

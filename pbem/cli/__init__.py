@@ -1,9 +1,9 @@
 """The pbem command: runs a command line, and turns what goes wrong into an exit status."""
 
+import gc
 import io
 import os
 import sys
-import traceback
 from collections.abc import Sequence
 
 import click
@@ -11,6 +11,17 @@ import click
 from pbem.cli.commands import PBEM
 from pbem.cli.terminal import printable
 from pbem.errors import UserError
+
+
+def run() -> int:
+    """`main`, in a process that ends with it."""
+    # Imports make many objects and little garbage. Looking for it, as they go and again at the
+    # exit, would be a quarter of a short command's time.
+    gc.set_threshold(200_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,6 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except Exception as error:
         if os.environ.get("PBEM_DEBUG"):
+            import traceback
+
             traceback.print_exc()
         return _fail(_explain(error))
     return status

@@ -10,7 +10,7 @@ _GAME = Group(
     Lazy("create", "game:create", "Create a game."),
     Lazy("start", "game:start", "Start a game without those who have not joined."),
     Lazy("list", "game_views:list_all", "List the games."),
-    Lazy("show", "game_views:show_board", "Show a game's board."),
+    Lazy("show", "game_show:show_board", "Show a game's board."),
     Lazy("history", "game_views:history", "List all that has happened."),
     Lazy("rollback", "rulings:roll_back", "Take a game back to an earlier turn."),
     Lazy("amend", "rulings:amend", "Change armies, owners or cards."),

@@ -1,15 +1,35 @@
-"""The server that a command works on."""
+"""The server that a command works on. The ORM is imported only when it is opened."""
+
+from __future__ import annotations
 
 from contextlib import AbstractContextManager, closing
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import click
 
 from pbem.cli.options import settings_file
 from pbem.cli.terminal import say
-from pbem.service.core.server import Server
-from pbem.service.core.work import UnitOfWork, read_only
-from pbem.service.deadlines.uptime import is_accounted_for
-from pbem.settings import load_settings
+from pbem.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from pbem.service.core.server import Server
+    from pbem.service.core.work import UnitOfWork
+
+_SETTINGS = "pbem.settings"
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def settings() -> Settings:
+    """The first call reads them."""
+    meta = click.get_current_context().meta
+    if _SETTINGS not in meta:
+        meta[_SETTINGS] = load_settings(settings_file())
+    loaded: Settings = meta[_SETTINGS]
+    return loaded
 
 
 def server() -> Server:
@@ -22,15 +42,21 @@ def server() -> Server:
 
 
 def _open() -> AbstractContextManager[Server]:
-    return closing(Server(load_settings(settings_file())))
+    from pbem.service.core.server import Server
+
+    return closing(Server(settings(), now))
 
 
 def reading() -> AbstractContextManager[UnitOfWork]:
     """A unit of work that only reads."""
+    from pbem.service.core.work import read_only
+
     return read_only(server())
 
 
 def warn_if_no_daemon() -> None:
+    from pbem.service.deadlines.uptime import is_accounted_for
+
     with reading() as work:
         if not is_accounted_for(work):
             say("No daemon is running, so the letters wait. Start one with: pbem serve")

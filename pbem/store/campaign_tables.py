@@ -11,7 +11,8 @@ from sqlalchemy import JSON, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 import pbem.store.tables  # noqa: F401 (the naming convention, and the tables referred to)
-from pbem.store.statuses import CampaignStatus, Format, MemberStatus, Talk, one_of
+from pbem.store.status_column import one_of
+from pbem.store.statuses import CampaignStatus, Format, MemberStatus, Talk
 
 FINAL_STEP = -1
 """The number of the step that has the terms of the final, if it has its own."""

@@ -1,10 +1,6 @@
 """The words that status columns hold. They are stored, and shown in JSON, so they never change."""
 
 from enum import IntEnum, StrEnum, auto
-from typing import Any
-
-from sqlalchemy import Dialect, TypeDecorator
-from sqlmodel import AutoString, Field
 
 
 class GameStatus(StrEnum):
@@ -95,6 +91,10 @@ class LetterStatus(StrEnum):
     REPLACED = auto()
 
 
+CAME_BACK = "came back: "
+"""Starts the `detail` of a letter that the relay took, and that then bounced."""
+
+
 class Audience(IntEnum):
     """Who gets a plain reply to a message, where that is not one seat, by its number."""
 
@@ -129,23 +129,3 @@ class MemberStatus(StrEnum):
     DROPPED = auto()
     """They get no mail any more."""
     REMOVED = auto()
-
-
-class _Word(TypeDecorator[StrEnum]):
-    impl = AutoString
-    cache_ok = True
-
-    def __init__(self, words: type[StrEnum]) -> None:
-        super().__init__()
-        self.words = words
-
-    def process_bind_param(self, value: StrEnum | None, dialect: Dialect) -> str | None:
-        return None if value is None else str(value)
-
-    def process_result_value(self, value: str | None, dialect: Dialect) -> StrEnum | None:
-        return None if value is None else self.words(value)
-
-
-def one_of(words: type[StrEnum], **options: Any) -> Any:
-    """A text column that holds a member of the enum."""
-    return Field(sa_type=_Word(words), **options)

@@ -10,6 +10,7 @@ from sqlalchemy import JSON, Column, Index, text
 from sqlmodel import Field, SQLModel
 
 from pbem.store.packed import PackedPart
+from pbem.store.status_column import one_of
 from pbem.store.statuses import (
     GameStatus,
     LetterStatus,
@@ -19,7 +20,6 @@ from pbem.store.statuses import (
     PersonStatus,
     Role,
     Talk,
-    one_of,
 )
 
 LONGEST_HEADER = 998
@@ -34,8 +34,6 @@ SQLModel.metadata.naming_convention = {
 
 
 ACCEPTED = ", then accepted by the host"
-CAME_BACK = "came back: "
-"""Starts the `detail` of a letter that the relay took, and that then bounced."""
 
 
 def _partial_index(name: str, condition: str, *columns: str) -> Index:

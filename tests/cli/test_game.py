@@ -150,12 +150,18 @@ def test_help_loads_none_of_the_heavy_libraries():
     assert not {"sqlalchemy", "pydantic", "jinja2", "PIL", "asyncio"} & set(loaded)
 
 
-def test_show_loads_nothing_that_writes_letters(pbem):
-    pbem("game", "create", "friday", *PLAYERS, "--no-invite")
-    script = "import sys, pbem.cli; pbem.cli.main(['game', 'show', 'friday']); print(*sys.modules)"
-    words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+@pytest.mark.parametrize(
+    ("flags", "also_spared"),
+    [([], {"sqlalchemy", "asyncio", "pbem.letters"}), (["--turn=1"], set())],
+)
+def test_show_loads_only_what_it_needs(pbem, tmp_path, flags, also_spared):
+    create_from(pbem, tmp_path, position())
+    script = "import sys, pbem.cli; pbem.cli.run(); print(*sys.modules)"
+    line = [sys.executable, "-c", script, "game", "show", "friday", *flags]
+    words = subprocess.check_output(line, text=True).split()
     assert "Ada" in words
-    assert not {"alembic", "jinja2", "PIL", "pbem.service.transaction"} & set(words)
+    spared = {"alembic", "jinja2", "PIL", "babel", "rapidfuzz", "pbem.service.transaction"}
+    assert not (spared | also_spared) & set(words)
 
 
 def test_seats_go_in_the_order_of_the_flags(pbem):

@@ -176,7 +176,8 @@ def test_a_silent_or_malformed_request_is_dropped_without_a_log_line(world, capl
 
 
 @pytest.mark.databases("sqlite")
-def test_the_daemon_loads_no_web_framework_by_itself(world):
+def test_the_daemon_loads_no_library_for_pages_letters_or_dates_by_itself(world):
     script = "import sys, pbem.cli.serve; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "pbem.daemon.monitor" in loaded and "aiohttp" not in loaded
+    assert "pbem.daemon.monitor" in loaded
+    assert not {"aiohttp", "jinja2", "PIL", "babel"} & set(loaded)

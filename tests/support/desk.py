@@ -16,6 +16,8 @@ class Desk:
     def __init__(self, world, monkeypatch, capsys):
         self.world, self._monkeypatch, self._capsys = world, monkeypatch, capsys
         monkeypatch.setattr("pbem.cli.server._open", lambda: nullcontext(world.server))
+        monkeypatch.setattr("pbem.cli.server.settings", lambda: world.server.settings)
+        monkeypatch.setattr("pbem.cli.server.now", lambda: world.now)
 
     def __call__(self, line, status=0, stdin=""):
         """Returns what was printed: the JSON if asked for, and the error if there is one."""

@@ -1,14 +1,12 @@
 """Runs the pbem command against a World's database. Import the fixture to use it."""
 
 import json
-from functools import partial
 from unittest.mock import patch
 
 import pytest
 
 from pbem.cli import main
 from pbem.cli.parsing import Command
-from pbem.service.core.server import Server
 
 
 def values_of(words):
@@ -28,7 +26,7 @@ def host(world, capsys, monkeypatch):
         database = at.server.settings.database
         relay = '[relay]\nhost = "127.0.0.1"\n'
         settings.write_text(f'address = "risk@example.org"\ndatabase = "{database}"\n{relay}')
-        monkeypatch.setattr("pbem.cli.server.Server", partial(Server, now=lambda: at.now))
+        monkeypatch.setattr("pbem.cli.server.now", lambda: at.now)
         capsys.readouterr()
         try:
             result = main(["--config", str(settings), *map(str, words)])

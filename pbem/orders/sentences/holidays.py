@@ -4,8 +4,6 @@ import re
 from datetime import date, timedelta
 from functools import cache
 
-from babel.dates import get_day_names, get_month_names
-
 from pbem.orders.limits import MAX_AWAY_DAYS
 from pbem.orders.requests import Away
 from pbem.orders.sentences.clauses import Clause
@@ -56,6 +54,8 @@ def _date(words: tuple[str, ...], today: date) -> date | None:
 
 @cache
 def _names() -> tuple[dict[str, int], dict[str, int]]:
+    from babel.dates import get_day_names, get_month_names  # large, and seldom needed
+
     months, weekdays = (
         {
             fold(name): value

@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 
 from pbem.durations import DAY, HOUR, parse_duration
 from pbem.errors import Invalid
-from pbem.orders.zones import read_zone
 
 SHORTEST_TURN = 10
 _SOME_ZONES = ("Europe/Paris", "America/Chicago")
@@ -147,6 +146,8 @@ def _days(text: str) -> int:
 def _zone_name(text: str) -> str:
     if text == "UTC":
         return text
+    from pbem.orders.zones import read_zone  # slow, and showing a game does without it
+
     name, near = read_zone(text)
     if name is None:
         raise Invalid("bad-timezone", text=text, near=" or ".join(near), choices=_SOME_ZONES)

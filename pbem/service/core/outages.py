@@ -3,16 +3,18 @@
 A server-wide outage changes no game's row. Whoever needs a deadline adds the outages to it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
-
-from sqlalchemy import Executable, bindparam, union_all
-from sqlmodel import Session, col, select
+from typing import TYPE_CHECKING, NamedTuple
 
 from pbem.service.core.clock import Clock
 from pbem.service.core.timer import Cause, Timer
-from pbem.store.tables import Game, Outage
+from pbem.store.statuses import GameStatus
+
+if TYPE_CHECKING:
+    from pbem.store.tables import Game
 
 INVITATION_LASTS = timedelta(days=7)
 
@@ -24,26 +26,9 @@ class Span(NamedTuple):
     end: datetime
 
 
-_ALL = select(Outage.id, Outage.game_id, Outage.start, Outage.end)
-_SINCE = _ALL.where(Outage.end > bindparam("since"))
-_OF_GAME: Executable = union_all(
-    _SINCE.where(col(Outage.game_id).is_(None)), _SINCE.where(Outage.game_id == bindparam("game"))
-)
-
-
-def outages_of(session: Session, game_id: int, since: datetime) -> list[Span]:
-    """The server's and the game's own that ended after that moment."""
-    found = session.connection().execute(_OF_GAME, {"game": game_id, "since": since})
-    return [Span(*row) for row in found]
-
-
-def all_outages(session: Session) -> list[Span]:
-    return [Span(*row) for row in session.exec(_ALL)]
-
-
 def counts_from(row: Game) -> datetime | None:
     """The moment from which outages count for the game as it is stored, if any do."""
-    if row.inviting:
+    if row.status == GameStatus.INVITING:
         return row.created_at
     return datetime.fromtimestamp(row.timer["started"], UTC) if row.timer else None
 
@@ -67,7 +52,7 @@ def true_deadline(row: Game, outages: Sequence[Span]) -> datetime | None:
     """
     if not (row.deadline and outages):
         return row.deadline
-    if row.inviting:
+    if row.status == GameStatus.INVITING:
         ours = (one for one in outages if one.game_id is None and one.end > row.created_at)
         ends = (one.end + min(one.end - one.start, INVITATION_LASTS) for one in ours)
         return max([row.deadline, *ends])

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from pbem.addresses import clean_address, comparable
 from pbem.errors import Invalid
-from pbem.resources import WORDS
+from pbem.service.core.seated import NEUTRAL
 from pbem.service.core.server import Server
 from pbem.service.core.tokens import read_address
 from pbem.store.campaign_tables import Campaign, Member
@@ -19,7 +19,6 @@ from pbem.store.statuses import GameStatus, MemberStatus, PersonStatus, Role
 from pbem.store.tables import QUEUED, Alias, Game, Letter, Person, Seat
 
 LONGEST_NAME = 30
-NEUTRAL: str = WORDS["neutral"]
 
 
 def clean_name(text: str) -> str:

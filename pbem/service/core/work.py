@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from functools import cached_property
 
 from sqlalchemy import bindparam
@@ -18,9 +17,10 @@ from pbem.service.core.clock import Clock
 from pbem.service.core.drafts import Drafts
 from pbem.service.core.game_log import GameLog
 from pbem.service.core.holders import former_holders
-from pbem.service.core.outages import Span, counts_from, outages_of, true_deadline
-from pbem.service.core.people import NEUTRAL
+from pbem.service.core.outages import Span, counts_from
+from pbem.service.core.seated import SeatedGame
 from pbem.service.core.server import Server
+from pbem.service.core.stored_outages import outages_of
 from pbem.service.core.timer import Timer
 from pbem.store.late_lock import late_lock
 from pbem.store.statuses import Role
@@ -97,7 +97,7 @@ def find_game(session: Session, name: str) -> Game:
     return game
 
 
-class LoadedGame:
+class LoadedGame(SeatedGame):
     """A game's rows as objects. Its events are in `log`, and the letters it owes in `drafts`."""
 
     def __init__(self, work: UnitOfWork, row: Game) -> None:
@@ -119,11 +119,6 @@ class LoadedGame:
         return outages_of(self.session, self.row.id, counts_from(self.row) or self.now)
 
     @property
-    def deadline(self) -> datetime | None:
-        """The deadline to show. The row's is the last that was saved, and may lack an outage."""
-        return self.row.deadline and true_deadline(self.row, self.outages)
-
-    @property
     def art(self) -> bytes:
         """The map's drawing."""
         return self.server.stored_map(self.session, self.row.map_digest)[1]
@@ -131,17 +126,6 @@ class LoadedGame:
     @property
     def state(self) -> State:
         return self.play.state
-
-    @property
-    def players(self) -> list[Seat]:
-        """The seats at the table, by seat number. Spectators are left out."""
-        seated = (seat for seat in self.seats if seat.number is not None)
-        return sorted(seated, key=lambda seat: seat.number or 0)
-
-    @property
-    def names(self) -> list[str]:
-        """Each side's name, by seat number."""
-        return [seat.name for seat in self.players] + [NEUTRAL] * (self.state.neutral is not None)
 
     def holders(self) -> Holders:
         """The names through the game's past, for telling of events."""
@@ -173,11 +157,6 @@ class LoadedGame:
     def is_in(self, seat: Seat) -> bool:
         """Whether the seat has not been eliminated. Before the start, every seat is in."""
         return not self.state.started or seat.number in self.state.alive()
-
-    @property
-    def in_fog(self) -> bool:
-        """Whether the board is a secret, which a host who plays must not be shown unasked."""
-        return self.state.options.fog and not self.state.over
 
     def reader(self, seat: Seat) -> int | None:
         """Whose view the seat's letters show. One that was given up sees no more secrets."""

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from pbem.letters.content import Kind
 from pbem.service.core import outages
+from pbem.service.core.stored_outages import outages_of
 from pbem.service.core.timer import Cause, Timer
 from pbem.service.core.work import LoadedGame
 from pbem.store.statuses import GameStatus, PausedBy
@@ -50,7 +51,7 @@ def credit_outages(game: LoadedGame, afresh: bool = False) -> None:
             if cause == Cause.OUTAGE:
                 stop[1] = min(stop[1], game.now.timestamp())
         if afresh:
-            game.outages = outages.outages_of(game.session, game.row.id, moment(game.timer.started))
+            game.outages = outages_of(game.session, game.row.id, moment(game.timer.started))
         outages.credit(game.timer, game.outages)
 
 

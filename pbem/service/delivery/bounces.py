@@ -19,8 +19,8 @@ from pbem.service.delivery import redelivery, suspensions
 from pbem.service.outgoing.alerts import alert_host, alert_host_of
 from pbem.service.outgoing.copies import sendings_of
 from pbem.store.marks import marked_at, set_mark
-from pbem.store.statuses import LetterStatus, MailOutcome, PersonStatus
-from pbem.store.tables import CAME_BACK, Letter, Mail, Person
+from pbem.store.statuses import CAME_BACK, LetterStatus, MailOutcome, PersonStatus
+from pbem.store.tables import Letter, Mail, Person
 
 BOUNCES_TO_SUSPEND = 3
 BOUNCES_FORGOTTEN_AFTER = timedelta(days=30)

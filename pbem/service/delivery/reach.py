@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sqlmodel import col, select
 
 from pbem.service.core.work import LoadedGame
-from pbem.store.statuses import LetterStatus, PersonStatus, Role
-from pbem.store.tables import CAME_BACK, Letter, Seat
+from pbem.store.statuses import CAME_BACK, LetterStatus, PersonStatus, Role
+from pbem.store.tables import Letter, Seat
 
 
 def unreachable(game: LoadedGame) -> Iterator[dict[str, str]]:

@@ -16,7 +16,7 @@ from pbem.rules.options import Options
 from pbem.rules.play import scratch_play
 from pbem.rules.setup import Position, start
 from pbem.rules.state import State
-from pbem.service.core.people import NEUTRAL
+from pbem.service.core.seated import NEUTRAL
 from pbem.service.games.teams import teams_by_player
 
 MOST_ARMIES = 1_000_000

@@ -25,8 +25,8 @@ from pbem.service.games.lines import Account, is_a_move, likely_orders, read_lin
 from pbem.service.games.reports import iso
 from pbem.service.outgoing.parts import parts_of
 from pbem.service.referee import secrecy
-from pbem.store.statuses import LetterStatus, MailOutcome, MailStatus
-from pbem.store.tables import CAME_BACK, Alias, Game, Letter, Mail, Person, Seat
+from pbem.store.statuses import CAME_BACK, LetterStatus, MailOutcome, MailStatus
+from pbem.store.tables import Alias, Game, Letter, Mail, Person, Seat
 
 Json = dict[str, Any]
 _NOT_FOR_NOW = {Command("queue"), Command("check")}

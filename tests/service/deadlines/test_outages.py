@@ -9,6 +9,7 @@ from pbem.service import sweep
 from pbem.service.core.work import read_only
 from pbem.service.deadlines import uptime
 from pbem.service.games import reports
+from pbem.service.games.listing import list_games
 from pbem.service.pages.games import game_page, games_of
 from pbem.service.referee.evidence import gather
 from pbem.service.upkeep.health import what_is_stuck
@@ -25,7 +26,7 @@ def test_no_row_is_written_and_yet_every_reader_has_the_new_deadline(game):
     assert game.outage("2h") == []
     due = DUE + timedelta(hours=2)
     assert game.deadline() == due
-    assert reports.list_games(game.server)[0]["deadline"] == reports.iso(due)
+    assert list_games(game.server)[0]["deadline"] == reports.iso(due)
     with read_only(game.server) as work:
         loaded = work.read_game("friday")
         seat = loaded.seat_named("Ada")

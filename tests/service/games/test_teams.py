@@ -3,7 +3,8 @@
 import pytest
 
 from pbem.errors import UserError
-from pbem.service.games import lobby, reports
+from pbem.service.games import lobby
+from pbem.service.games.listing import list_games
 from pbem.service.games.teams import alternating
 from pbem.service.transaction import transaction
 from tests.support.world import position
@@ -44,7 +45,7 @@ def test_teams_alternate(listed, seated):
 def test_each_player_has_a_team(world):
     world.create(players=FOUR, teams=TEAMS)
     assert seats(world) == [("Ada", "Red"), ("Bo", "Blue"), ("Cy", "Red"), ("Di", "Blue")]
-    (listed,) = reports.list_games(world.server)
+    (listed,) = list_games(world.server)
     assert listed["teams"] == {"Red": ["Ada", "Cy"], "Blue": ["Bo", "Di"]}
 
 
