@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# The first release cannot write its letters on Python 3.11.2.
+RELEASE_PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
@@ -54,7 +56,7 @@ releases: $(RELEASES)
 .releases/%/.venv/installed: | $(UV)
 	mkdir -p .releases/$*
 	git archive $* | tar -x -C .releases/$*
-	$(UV) venv --quiet --allow-existing --python $(PYTHON) $(@D)
+	$(UV) venv --quiet --allow-existing --python $(RELEASE_PYTHON) $(@D)
 	$(UV) pip sync --quiet --python $(@D) --require-hashes .releases/$*/requirements.lock
 	$(UV) pip install --quiet --python $(@D) --no-deps --editable .releases/$*
 	touch $@
