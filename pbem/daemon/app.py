@@ -50,10 +50,11 @@ def serve(server: Server) -> None:
         async with running(server, InProcesses):
             # What is loaded by now stays for good, so the collector need not keep going over it.
             gc.freeze()
+            gc.set_threshold(10_000, 20, 20)
             await stop.wait()
 
     # So that a thread with a light mail gets its turn beside one with a heavy mail.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     asyncio.run(until_signalled())
 
 
@@ -69,7 +70,7 @@ async def running(
         writers = writing(server)
         stack.push_async_callback(writers.close)
         sender = Sender(server, name, writers)
-        worker = Worker(server, sender.wake)
+        worker = Worker(server, sender.wake_and_keep_pace)
         monitor = Monitor(server, name)
         if place := server.settings.monitor:
             await serve_monitor(monitor, place.host, place.port, stack)

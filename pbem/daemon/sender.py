@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -19,6 +20,8 @@ from pbem.store.database import PASSING_FAULTS, cause_of
 _BATCH = 24
 _RECORD_WITHIN = 0.1
 """Seconds that a delivery may wait for others, to share their commit."""
+_MOST_WITH_WRITER = 12
+_LONGEST_PACE = 0.2
 _HANG_UP_AFTER = 30
 _TIME_TO_FINISH = 5
 
@@ -44,6 +47,8 @@ class Sender:
         self._loop = asyncio.get_running_loop()
         self._wakeup = asyncio.Event()
         self._writing: dict[asyncio.Task[None], ClaimedLetter] = {}
+        self._writer_has_room = threading.Event()
+        self._writer_has_room.set()
         self._claimed: list[ClaimedLetter] = []
         """Written, and waiting for a connection."""
         self._sending: dict[str, asyncio.Task[None]] = {}
@@ -62,6 +67,14 @@ class Sender:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(self._look_again)
 
+    def wake_and_keep_pace(self) -> None:
+        """For a worker that has posted letters. It waits a little if their writer is behind.
+
+        Or a flood of deadlines would put thousands of letters before the answer to the next mail.
+        """
+        self.wake()
+        self._writer_has_room.wait(_LONGEST_PACE)
+
     def stop(self) -> None:
         self._stopping = True
         self._wakeup.set()
@@ -73,6 +86,7 @@ class Sender:
     async def run(self) -> None:
         while not self._stopping:
             self._wakeup.clear()
+            self._note_room()
             self._start_sending()
             if self._wants_letters() or self._should_record():
                 await self._record_and_claim()
@@ -89,10 +103,14 @@ class Sender:
         await self._record_and_claim()
         await self._hang_up()
 
+    def _note_room(self) -> None:
+        if sum(not letter.is_heavy for letter in self._writing.values()) > _MOST_WITH_WRITER:
+            self._writer_has_room.clear()
+        else:
+            self._writer_has_room.set()
+
     def _allowance(self) -> int:
-        # Light letters that wait to be written would stand before urgent ones that come later.
-        in_hand = sum(not letter.is_heavy for letter in self._writing.values())
-        if self._stopping or not self._free or in_hand > _BATCH // 2:
+        if self._stopping or not self._free or not self._writer_has_room.is_set():
             return 0
         return self._backoff.allowance(self._loop.time(), _BATCH)
 
@@ -178,7 +196,7 @@ class Sender:
 
     def _written(self, task: asyncio.Task[None]) -> None:
         del self._writing[task]
-        if self._may_be_more or not self._sending:
+        if not (self._sending and self._writer_has_room.is_set()):
             self._wakeup.set()
 
     def _finish(self, letter: ClaimedLetter, verdict: Verdict) -> None:

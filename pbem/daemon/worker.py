@@ -14,7 +14,7 @@ from pbem.store.database import PASSING_FAULTS, cause_of
 # Mail goes first, but a flood of it must not stop the deadlines altogether.
 _MAILS_FOR_EACH_GAME = 8
 _RESERVES = 7
-_SLOW_SECONDS = 0.05
+_SLOW_SECONDS = 0.08
 
 
 class Worker(threading.Thread):
@@ -78,7 +78,7 @@ class Worker(threading.Thread):
             if busy < _SLOW_SECONDS:
                 self._stopping.wait(_SLOW_SECONDS - busy)
             elif not (self._do(apply_next_mail) or self._do(sweep_next)):
-                self._stopping.wait(_SLOW_SECONDS / 2)
+                self._stopping.wait(_SLOW_SECONDS / 4)
 
     def _do(self, job: Callable[[Server], bool]) -> bool:
         self._began = time.monotonic()

@@ -9,6 +9,7 @@ import logging
 import os
 import pickle
 import select
+import signal
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,7 +37,8 @@ class _Requests:
 
     def start(self, templates: Path | None, log_format: str, settings: bytes, nice: int) -> None:
         start_logging(log_format)
-        os.nice(nice)
+        with suppress(PermissionError):  # as under an older systemd unit
+            os.nice(nice)
         self._settings = settings
         self._maps: dict[str, MapToDraw] = {}
         self.composer = Composer(Writer(templates), self._find_map)
@@ -74,6 +76,8 @@ class _Requests:
 def main() -> None:
     daemon, requests = socket.socket(fileno=0), _Requests()
     daemon.setblocking(True)
+    # systemd signals every process, but the daemon still needs this one to finish.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     with suppress(ConnectionError):
@@ -95,6 +99,7 @@ def _use_idle_time(daemon: socket.socket, steps: Iterator[None]) -> None:
     wait = _IDLE_SECONDS
     while not select.select([daemon], [], [], wait)[0] and next(steps, True) is None:
         wait = 0
+        gc.freeze()  # it stays for good
 
 
 def _answer(requests: _Requests, name: str, *arguments: Any) -> object:

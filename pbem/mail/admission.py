@@ -15,7 +15,7 @@ LONGEST_WAIT = 5.0
 _LOOK_EVERY = 0.05
 _REPORT_EVERY = 1.0
 
-TO_SAY_HELLO = 0.25
+TO_SAY_HELLO = 0.1
 FOR_A_STEP = 2.0
 """Seconds of safety after the first hello, a mail's first recipient, its DATA, and its answer."""
 SLOWEST_UPLOAD = 500

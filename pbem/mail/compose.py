@@ -12,6 +12,7 @@ _ENCODED_WORD_BYTES = 39  # 64 characters once encoded
 _BASE64_LINE = re.compile(rb".{1,76}", re.DOTALL)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _HEADER_NAME = re.compile(r"[!-9;-~]{1,76}")
+_ONE_WORD = re.compile(r"[!-<>-~]+")
 _ATOMS = re.compile(r"[A-Za-z0-9 !#$%&'*+/=?^_`{|}~-]+")
 _PLAIN_FILENAME = re.compile(r"[A-Za-z0-9._-]+")
 
@@ -44,6 +45,9 @@ def encode_headers(headers: Sequence[tuple[str, str]]) -> bytes:
     for name, value in headers:
         if not _HEADER_NAME.fullmatch(name):
             raise ValueError(f"{name!r} is not a header name")
+        if len(name) + len(value) < _LINE and _ONE_WORD.fullmatch(value):
+            lines.append(f"{name}: {value}\r\n")  # as most are
+            continue
         value = _one_line(value)
         free_text = name.lower() in ("subject", "comments") or name.lower().startswith("x-")
         if free_text and _needs_encoding(value):

@@ -19,7 +19,7 @@ __all__ = ["Outcome", "RelayConnection", "Verdict"]
 OWN_LISTENER = "that is pbem's own listener"
 _OUR_GREETING = re.compile(r" (ESMTP|LMTP) pbem$")
 _QUIT_SECONDS = 1
-_LEADING_DOT = re.compile(rb"\n\.")
+_LEADING_DOT = re.compile(rb"\.(?<=\n\.)")  # dots are rarer than line ends, so this is quick
 _SENDABLE = re.compile(r"[^\s<>\0-\x1f\x7f-\x9f\ud800-\udfff]*")
 _NO_UTF8 = "it lacks SMTPUTF8, which this address needs. Change the address, or the relay."
 _PLUS_PART = re.compile(r"\+[^\s@+]{16,}@")
@@ -210,5 +210,5 @@ class RelayConnection:
 
 def _dot_stuffed(message: bytes) -> bytes:
     """The message as DATA carries it: leading dots doubled, and a dot at the end (RFC 5321)."""
-    stuffed = _LEADING_DOT.sub(b"\n..", with_crlf(message))
+    stuffed = _LEADING_DOT.sub(b"..", with_crlf(message))
     return b"".join((b"." if message.startswith(b".") else b"", stuffed, b".\r\n"))

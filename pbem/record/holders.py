@@ -13,6 +13,14 @@ if TYPE_CHECKING:
 _SEAT_FIELDS = ("seat", "defender", "by")
 
 
+class Holder(NamedTuple):
+    """A `RecordedHolder` that needs no pydantic."""
+
+    name: str
+    until: int
+    ruled: bool
+
+
 class Handover(NamedTuple):
     number: int
     """The newcomer's first event."""
@@ -57,7 +65,7 @@ class Names(list[str]):
 
 class Holders:
     def __init__(
-        self, names: Sequence[str], former: Mapping[int, Sequence["RecordedHolder"]]
+        self, names: Sequence[str], former: Mapping[int, Sequence["Holder | RecordedHolder"]]
     ) -> None:
         """`names` are today's, by seat. `former` has each seat's earlier holders, oldest first."""
         self.names = Names(names)

@@ -1,6 +1,5 @@
 """A game's whole state, secrets included. Only events change it; see events.py."""
 
-from copy import copy
 from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto
 from typing import Any
@@ -65,7 +64,7 @@ class Side:
         return tuple(map(order_from_json, self.plan["orders"])) if self.plan else None
 
     def copy(self) -> "Side":
-        return Side(**{name: copy(value) for name, value in vars(self).items()})
+        return Side(**{name: _copied(value) for name, value in vars(self).items()})
 
 
 @dataclass
@@ -149,7 +148,7 @@ class State:
     def copy(self) -> "State":
         twin = State(self.map, self.options)
         for name in _STORED:
-            setattr(twin, name, copy(getattr(self, name)))
+            setattr(twin, name, _copied(getattr(self, name)))
         twin.sides = [side.copy() for side in self.sides]
         return twin
 
@@ -175,6 +174,10 @@ class State:
             "stage": Stage(data["stage"]),
         }
         return cls(board, options, **data | unpacked)
+
+
+def _copied(value: Any) -> Any:
+    return value.copy() if type(value) in (list, dict, set) else value
 
 
 def _without_unused(stored: dict[str, Any], *newer: str) -> dict[str, Any]:

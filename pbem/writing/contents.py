@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pbem.letters.content import Content, GameFacts, Kind, Progress
-from pbem.record.format import RecordedHolder
-from pbem.record.holders import Holders
+from pbem.record.holders import Holder, Holders
 from pbem.rules.event import Event
 from pbem.rules.events import RoundBegan, TurnBegan, from_json
 from pbem.rules.history import in_force, replay_steps
@@ -43,7 +42,7 @@ class PastGame:
     def _holders(self) -> Holders:
         former = defaultdict(list)
         for seat, name, until, ruled in self.snapshot.former:
-            former[seat].append(RecordedHolder(name=name, until=until, ruled=ruled))
+            former[seat].append(Holder(name, until, ruled))
         return Holders(self.snapshot.names, former)
 
     @cached_property

@@ -14,6 +14,7 @@ from pbem.orders.requests import Command, Set
 from pbem.rules.event import Event
 from pbem.rules.history import replay
 from pbem.rules.view import View, events_seen, view_of
+from pbem.service.core import prepared_maps
 from pbem.service.core.forms import Form
 from pbem.service.core.game_log import MOVES_ON
 from pbem.service.core.work import LoadedGame, UnitOfWork
@@ -26,7 +27,6 @@ from pbem.store.campaign_tables import Campaign, Fixture
 from pbem.store.statuses import GameStatus, Role
 from pbem.store.tables import Game, Letter, Person, Seat
 from pbem.writing.contents import facts_of
-from pbem.writing.stored import MapToDraw
 
 _FINISHED_LISTED = 20
 _LIVE_LISTED = 200
@@ -94,7 +94,9 @@ def game_page(game: LoadedGame, seat: Seat | None) -> GamePage:
         reader=seat.name if seat else "",
         timezone=(person and person.timezone) or game.clock.timezone,
         now=game.now,
-        game=facts_of(snapshot_of(game), state, MapToDraw(state.map, game.art)),
+        game=facts_of(
+            snapshot_of(game), state, prepared_maps.load(game.server, game.row.map_digest)
+        ),
         view=view_of(state, reader) if state.started else None,
         story=events_seen(state, reader, events[start:]),
         talk=remarks.seen_by(game, seat, MAX_MESSAGE_LENGTH),
