@@ -3,45 +3,40 @@
 import argparse
 import asyncio
 import copy
+import json
+import re
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from sqlmodel import select
+from sqlmodel import func, select
 
-from benchmarks.server.rig import PBEM, Rig, free_port, listening
+from benchmarks.server.neighbours import neighbours  # noqa: F401
+from benchmarks.server.rig import PBEM, Rig, free_port, listening, ms, report
 from benchmarks.server.wire import Client, Sink
 from pbem.service.deadlines.uptime import ALIVE
-from pbem.service.sweep import pending
 from pbem.service.upkeep.pruning import prune
 from pbem.store.marks import set_mark
-from pbem.store.tables import Game
+from pbem.store.tables import Game, Mail
 from tests.support.postgres import running_postgres
 from tests.support.world import World
 
 GAMES = [f"g{number}" for number in range(100)]
-PARTS = ("turns", "postgres", "age", "scale", "soak", "growth", "commands")
-SOAK_SECONDS = 30 * 60
+PARTS = "turns together neighbours scale deadlines dkim postgres age soak growth commands".split()  # noqa: SIM905
+SOAK_SECONDS = 10 * 60
 
 
-def report(figure, value):
-    print(f"{figure:<58} {value}", flush=True)
-
-
-def ms(times):
-    return f"{1000 * median(times):.1f} ms"
-
-
-async def new_rig(folder, sink, games=GAMES, database=None):
+async def new_rig(folder, sink, games=GAMES, database=None, **how):
     folder.mkdir()
     rig = Rig(folder, sink, database)
-    rig.create(games)
+    rig.create(games, **how)
     async with rig.daemon():
         for game in games:
             letters = await rig.await_letters(game)
@@ -49,31 +44,46 @@ async def new_rig(folder, sink, games=GAMES, database=None):
 
 
 async def turns(folder, sink, _):
-    """The floor, the daemon and the daemon with DKIM."""
+    """The floor and the daemon."""
+    await _against_the_floor(folder, sink, GAMES, "a turn")
+
+
+async def together(folder, sink, _):
+    """The same for rounds played together in fog: six mails, five answers and six letters."""
+    await _against_the_floor(folder, sink, GAMES[:20], "a round", turns="together", fog=True)
+
+
+async def _against_the_floor(folder, sink, games, unit, **house_rules):
+    rig, _ = await new_rig(folder / "pbem", sink, games, house_rules=house_rules)
+    async with rig.daemon() as ours:
+        await rig.all_at_once(ours, games, 6 if unit == "a turn" else 1)  # for the arrows
+        sink.kept = []
+        await rig.one_at_a_time(ours, games[:1])
+        letters, sink.kept = sink.kept, None
+        for number, letter in enumerate(letters):
+            kind = "letter" if number >= len(letters) - 6 else "answer"
+            (folder / f"{kind}-{number:02}").write_bytes(letter.raw)
+        report(f"bytes in the letters of {unit}", sum(len(letter.raw) for letter in letters))
+        bare, port = copy.copy(rig), free_port()
+        bare.calls = dict(rig.calls)
+        command = [sys.executable, "-m", "benchmarks.server.floor", folder, port, sink.port]
+        async with listening(list(map(str, command)), port, folder / "log") as floor:
+            await _compare({"floor": (bare, floor), "pbem": (rig, ours)}, games, unit)
+        report("memory", f"{ours.memory_mib():.0f} MiB")
+
+
+async def dkim(folder, sink, _):
     plain, _ = await new_rig(folder / "plain", sink)
     signed, _ = await new_rig(folder / "signed", sink)
     key = signed.folder / "dkim.pem"
     subprocess.run(["openssl", "genrsa", "-out", key, "2048"], check=True, capture_output=True)
     signed.configure('[dkim]\nkey_file = "dkim.pem"\n')
-    async with plain.daemon() as ours, signed.daemon() as ours_signed:
-        for rig, process in ((plain, ours), (signed, ours_signed)):
-            await rig.all_at_once(process, GAMES, 6)  # so that every picture has its six arrows
-        client = await Client().connect(ours.port)
-        await plain.order(client, GAMES[0])
-        letters = await plain.await_letters(GAMES[0])
-        for number, letter in enumerate(letters):
-            (folder / f"letter-{number}").write_bytes(letter.raw)
-        report("bytes in a turn's six letters", sum(len(letter.raw) for letter in letters))
-        bare, port = copy.copy(plain), free_port()
-        bare.calls = dict(plain.calls)
-        command = [sys.executable, "-m", "benchmarks.server.floor", folder, port, sink.port]
-        async with listening(list(map(str, command)), port, folder / "log") as floor:
-            runs = {"floor": (bare, floor), "pbem": (plain, ours), "DKIM": (signed, ours_signed)}
-            await _compare(runs, {"floor": "floor", "pbem": "floor", "DKIM": "pbem"})
+    async with plain.daemon() as one, signed.daemon() as other:
+        await _compare({"plain": (plain, one), "DKIM": (signed, other)})
 
 
 async def postgres(folder, sink, _):
-    """One daemon on each database. PostgreSQL runs on the same machine."""
+    """One daemon on each database, and then two on PostgreSQL, which runs on the same machine."""
     with running_postgres() as cluster, cluster.database() as url:
         for setting in ("fsync", "autovacuum"):  # which the tests turn off
             cluster.execute(f"ALTER SYSTEM SET {setting} = on")
@@ -82,28 +92,59 @@ async def postgres(folder, sink, _):
         on_server, _ = await new_rig(folder / "postgres", sink, database=url)
         async with on_file.daemon() as one, on_server.daemon() as other:
             runs = {"SQLite": (on_file, one), "PostgreSQL": (on_server, other)}
-            for rig, process in runs.values():
-                await rig.all_at_once(process, GAMES, 6)
-            await _compare(runs, {"SQLite": "SQLite", "PostgreSQL": "SQLite"})
+            await _compare(runs)
+            (folder / "second").mkdir()
+            twin = Rig(folder / "second", sink, url)
+            twin.calls = on_server.calls
+            async with twin.daemon() as second:
+                await _two_daemons({on_server: other, twin: second})
 
 
-async def _compare(runs, bases):
-    """The runs take it in turns, so that noise hits all."""
+async def _two_daemons(daemons):
+    """Each takes the mail of half the games, and they share the work."""
+
+    async def rate(rounds):
+        halves = zip(daemons.items(), (GAMES[::2], GAMES[1::2]), strict=True)
+        start = time.perf_counter()
+        await asyncio.gather(*(rig.all_at_once(it, half, rounds) for (rig, it), half in halves))
+        return rounds * len(GAMES) / (time.perf_counter() - start)
+
+    def counts():
+        logs = [(rig.folder / "log").read_text() for rig in daemons]
+        return [Counter(re.findall(r'"mail (in|out)"', log)) for log in logs]
+
+    await rate(1)
+    before = counts()
+    report("two daemons: turns a second", f"{await rate(3):.1f}")
+    for number, (earlier, now) in enumerate(zip(before, counts(), strict=True), 1):
+        done = now - earlier
+        report(f"daemon {number}: mails applied, letters sent", f"{done['in']}, {done['out']}")
+    with next(iter(daemons)).server() as server, server.database.read() as session:
+        mails = session.exec(select(func.count()).select_from(Mail)).one()
+        turns = sum(json.loads(state)["turn"] - 1 for state in session.exec(select(Game.state)))
+    report("mails taken, turns played", f"{mails}, {turns}")
+
+
+async def _compare(runs, games=GAMES, unit="a turn"):
+    """The runs take it in turns, so that noise hits all. Each is set against the first."""
     times, rates = {name: [] for name in runs}, {name: [] for name in runs}
+    for rig, process in runs.values():
+        await rig.one_at_a_time(process, games[:3])
     cpu = {name: -process.cpu_seconds() for name, (_, process) in runs.items()}
-    for start in list(range(0, len(GAMES), 10)) * 2:
+    for start in list(range(0, len(games), 10)) * 2:
         for name, (rig, process) in runs.items():
-            times[name] += await rig.one_at_a_time(process, GAMES[start : start + 10])
+            times[name] += await rig.one_at_a_time(process, games[start : start + 10])
     for _ in range(3):
         for name, (rig, process) in runs.items():
-            rates[name].append(await rig.all_at_once(process, GAMES, 1))
-    for name, base in bases.items():
+            rates[name].append(await rig.all_at_once(process, games, 1))
+    base = next(iter(runs))
+    for name, (_, process) in runs.items():
         slower = median(times[name]) / median(times[base])
         fewer = median(rates[base]) / median(rates[name])
-        used = cpu[name] + runs[name][1].cpu_seconds()
-        report(f"{name}: time for a turn", f"{ms(times[name])} ({slower:.2f} x {base})")
-        report(f"{name}: turns a second", f"{median(rates[name]):.1f} ({fewer:.2f} x {base})")
-        report(f"{name}: processor time for a turn", f"{1000 * used / 500:.1f} ms")
+        used = (cpu[name] + process.cpu_seconds()) / (5 * len(games))
+        report(f"{name}: time for {unit}", f"{ms(times[name])} ({slower:.2f} x {base})")
+        report(f"{name}: how many a second", f"{median(rates[name]):.1f} ({fewer:.2f} x {base})")
+        report(f"{name}: processor time for {unit}", f"{1000 * used:.1f} ms")
 
 
 async def age(folder, sink, _):
@@ -121,25 +162,38 @@ async def age(folder, sink, _):
 async def scale(folder, sink, count):
     small, _ = await new_rig(folder / "small", sink)
     large, _ = await new_rig(folder / "large", sink)
-    large.create([f"x{number}" for number in range(count)], silent=True)
+    large.multiply(GAMES[0], count)
     times = {small: [], large: []}
-    async with small.daemon() as few, large.daemon() as many:
-        start = time.perf_counter()
-        with large.server() as server:
-            while pending(server)[0]:
-                await asyncio.sleep(1)
-        report("giving a restart's time back to every game", f"{time.perf_counter() - start:.0f} s")
-        for start in list(range(0, len(GAMES), 10)) * 3:
-            for rig, process in ((small, few), (large, many)):
-                times[rig] += await rig.one_at_a_time(process, GAMES[start : start + 10])
+
+    def changes():
+        with large.server() as server, server.database.read() as session:
+            return session.exec(select(func.sum(Game.version))).one()
+
+    before, start = changes(), time.perf_counter()
+    async with large.daemon(outage=timedelta(hours=1)) as many:
+        report("a start after an hour's outage", f"{time.perf_counter() - start:.1f} s")
         await asyncio.sleep(5)
-        before = many.cpu_seconds()
-        await asyncio.sleep(30)
-        report("idle, of one core", f"{100 * (many.cpu_seconds() - before) / 30:.2f}%")
+        used = many.cpu_seconds()
+        await asyncio.sleep(10)
+        report("then idle, of one core", f"{100 * (many.cpu_seconds() - used) / 10:.1f}%")
+        report("games that have been worked on by then", changes() - before)
+        async with small.daemon() as few:
+            for start in list(range(0, len(GAMES), 10)) * 3:
+                for rig, process in ((small, few), (large, many)):
+                    times[rig] += await rig.one_at_a_time(process, GAMES[start : start + 10])
         ratio = median(times[large]) / median(times[small])
         both = f"{ms(times[large])}, {ms(times[small])} ({ratio:.2f} x)"
         report(f"time for a turn with {count + len(GAMES):,} games, against 100", both)
-        await _deadlines(large, many, count)
+        await large.all_at_once(many, GAMES, 2)
+        report("memory at its peak, in all processes", f"{many.memory_mib('VmHWM'):.0f} MiB")
+
+
+async def deadlines(folder, sink, count):
+    rig, _ = await new_rig(folder / "deadlines", sink)
+    rig.multiply(GAMES[0], count // 50)
+    async with rig.daemon() as process:
+        await rig.one_at_a_time(process, GAMES[:3])
+        await _deadlines(rig, process, count // 50)
 
 
 async def _deadlines(rig, process, count):
@@ -182,7 +236,7 @@ async def _deadlines(rig, process, count):
 async def soak(folder, sink, count):
     """Turns as fast as the daemon takes them, beside `count` games that wait."""
     rig, _ = await new_rig(folder / "soak", sink)
-    rig.create([f"x{number}" for number in range(count)], silent=True)
+    rig.multiply(GAMES[0], count)
     marks, played = [], 0
     async with rig.daemon() as process:
         start = time.perf_counter()
@@ -233,7 +287,7 @@ async def commands(folder, sink, _):
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
-    parser.add_argument("--games", type=int, default=10_000, help="games in `scale` and `soak`")
+    parser.add_argument("--games", type=int, default=100_000, help="games in `scale` and `soak`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")

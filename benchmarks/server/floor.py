@@ -7,6 +7,8 @@ import asyncio
 import re
 import sqlite3
 import sys
+from collections import defaultdict
+from itertools import cycle
 from pathlib import Path
 
 import aiosmtplib
@@ -14,8 +16,13 @@ from aiosmtpd.smtp import SMTP
 
 
 async def main(folder, port, relay_port):
-    letters = [path.read_bytes() for path in sorted(folder.glob("letter-*"))]
-    halves = [re.split(rb"(?<=X-PBEM-Game: )\S+", letter, maxsplit=1) for letter in letters]
+    def ready_made(pattern):
+        letters = (path.read_bytes() for path in sorted(folder.glob(pattern)))
+        return [re.split(rb"(?<=X-PBEM-Game: )\S+", letter, maxsplit=1) for letter in letters]
+
+    # With turns together, five plans get an answer each, and the sixth gets the round's letters.
+    answers = [*([answer] for answer in ready_made("answer-*")), ready_made("letter-*")]
+    mails = defaultdict(lambda: cycle(answers))
     database = sqlite3.connect(folder / f"floor-{port}.db")
     database.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
@@ -36,11 +43,11 @@ async def main(folder, port, relay_port):
     await loop.create_server(lambda: SMTP(Handler(), hostname="floor.test"), "127.0.0.1", port)
     while True:
         game = await waiting.get()
-        ready = [game.join(parts) for parts in halves]
+        ready = [game.join(parts) for parts in next(mails[game])]
         with database:
             database.executemany("INSERT INTO outbox VALUES (?)", [[raw] for raw in ready])
-        for raw in ready:
-            await relay.sendmail("risk@example.org", ["p0@players.test"], raw)
+        for seat, raw in enumerate(ready):
+            await relay.sendmail("risk@example.org", [f"p{seat}@players.test"], raw)
         with database:
             database.executemany("INSERT INTO sent VALUES (?)", [[n] for n in range(len(ready))])
 

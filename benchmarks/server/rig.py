@@ -4,11 +4,14 @@ import asyncio
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager
+from datetime import timedelta
 from pathlib import Path
+from statistics import median
 
 from benchmarks.server.wire import Client
 from pbem.maps import load_map
@@ -32,6 +35,14 @@ FRONTS = [
 ROLLS = 10
 
 
+def report(figure, value):
+    print(f"{figure:<58} {value}", flush=True)
+
+
+def ms(times):
+    return f"{1000 * median(times):.1f} ms"
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -41,13 +52,23 @@ class Process:
     def __init__(self, popen, port):
         self.pid, self.port = popen.pid, port
 
-    def cpu_seconds(self):
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    def pids(self):
+        """Its own, and those of the processes that write its letters."""
+        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
+        return [self.pid, *(int(pid) for listed in lists for pid in listed.read_text().split())]
+
+    def cpu_seconds(self, pids=None):
+        ticks = 0
+        for pid in pids or self.pids():
+            ticks += sum(
+                map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15])
+            )
+        return ticks / os.sysconf("SC_CLK_TCK")
 
     def memory_mib(self, field="VmRSS"):
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+        """The sum over its processes, which counts what they share once for each."""
+        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in self.pids())
+        return sum(int(text.partition(f"{field}:")[2].split()[0]) for text in statuses) / 1024
 
 
 @asynccontextmanager
@@ -76,7 +97,7 @@ class Rig:
         self.database = f'database = "{database}"\n' if database else ""
         self.config = folder / "pbem.toml"
         self.calls = {}
-        """Game -> its latest your-turn letter."""
+        """Game -> its latest your-turn letters."""
         self.configure()
 
     def configure(self, more=""):
@@ -93,19 +114,19 @@ class Rig:
         finally:
             server.close()
 
-    def daemon(self):
+    def daemon(self, outage=timedelta(0)):
         # Setting up is no outage, or every game would be told of a new deadline.
         with self.server() as server, server.database.write() as session:
-            set_mark(session, ALIVE, server.now())
+            set_mark(session, ALIVE, server.now() - outage)
         command = [*PBEM, "--config", str(self.config), "serve"]
         return listening(command, self.port, self.folder / "log")
 
-    def create(self, names, silent=False):
+    def create(self, names, silent=False, armies=(3000, 3000), house_rules=None):
         """Games with six people of their own each. Silent ones send no opening letters."""
         board = {name: (n % 6, 3) for n, name in enumerate(load_map("world").map.names)}
         for seat, (source, target) in enumerate(FRONTS):
-            board |= {source: (seat, 3000), target: ((seat + 1) % 6, 3000)}
-        terms = make_terms({"deadline": "30d"})
+            board |= {source: (seat, armies[0]), target: ((seat + 1) % 6, armies[1])}
+        terms = make_terms({"deadline": "30d"}, house_rules)
         with self.server() as server:
             for start in range(0, len(names), 20):
                 with transaction(server) as work:
@@ -123,14 +144,56 @@ class Rig:
 
     async def await_letters(self, game):
         letters = await self.sink.six(game)
-        (self.calls[game],) = (letter for letter in letters if letter.kind == "your-turn")
+        self.calls[game] = [letter for letter in letters if letter.kind == "your-turn"]
         return letters
 
     async def order(self, client, game):
-        call = self.calls[game]
-        source, target = FRONTS[int(call.recipient[1])]
-        orders = f"place all {source}\r\nattack {source} -> {target} {ROLLS} times\r\nend"
-        await client.reply(call, orders)
+        """Send the turn, or with turns together every plan, and await all but the last answer."""
+        for call in self.calls[game]:
+            if call is not self.calls[game][0]:
+                await self.sink.next(game)
+            source, target = FRONTS[int(call.recipient[1])]
+            orders = f"place all {source}\r\nattack {source} -> {target} {ROLLS} times\r\nend"
+            await client.reply(call, orders)
+
+    def multiply(self, name, count):
+        """Copy a game's rows under new names, with new people, which is quicker than creating."""
+        with closing(sqlite3.connect(self.folder / "pbem.db")) as database, database:
+            (game,) = database.execute("SELECT id FROM game WHERE name = ?", [name]).fetchone()
+            seats = f"SELECT person_id FROM seat WHERE game_id = {game}"
+            new_game, new_person = "n + 1000000", "n * 10 + 1000000 + {} % 10"
+            person = {"address": "n || '.' || address"}
+            for table, where, changes in (
+                (
+                    "game",
+                    f"id = {game}",
+                    {"id": new_game, "name": "'x' || n", "lower_name": "'x' || n"},
+                ),
+                ("person", f"id IN ({seats})", {"id": new_person.format("id"), **person}),
+                (
+                    "alias",
+                    f"person_id IN ({seats})",
+                    {"person_id": new_person.format("person_id"), **person},
+                ),
+                (
+                    "seat",
+                    f"game_id = {game}",
+                    {
+                        "id": "NULL",
+                        "game_id": new_game,
+                        "person_id": new_person.format("person_id"),
+                    },
+                ),
+                ("event", f"game_id = {game}", {"game_id": new_game}),
+            ):
+                columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+                values = ", ".join(changes.get(column, f'"{column}"') for column in columns)
+                database.execute(
+                    "WITH RECURSIVE copy(n) AS "
+                    f"(SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < {count}) "
+                    f"INSERT INTO {table} SELECT {values} "
+                    f"FROM copy CROSS JOIN (SELECT * FROM {table} WHERE {where})"
+                )
 
     async def one_at_a_time(self, process, games):
         """The seconds that each turn takes, from MAIL FROM to the relay's sixth 250."""

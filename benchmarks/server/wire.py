@@ -25,6 +25,8 @@ class Sink:
 
     def __init__(self, watched):
         self.watched, self.queues, self.count = set(watched), defaultdict(asyncio.Queue), 0
+        self.kept = None
+        """A list that also gets every watched letter, if there is one."""
 
     async def start(self):
         loop = asyncio.get_running_loop()
@@ -38,11 +40,16 @@ class Sink:
             found[name].decode() for name in (b"X-PBEM-Game", b"X-PBEM-Letter", b"Message-ID")
         )
         if game in self.watched:
-            self.queues[game].put_nowait(Letter(game, kind, message_id, recipient, raw))
+            self.queues[game].put_nowait(letter := Letter(game, kind, message_id, recipient, raw))
+            if self.kept is not None:
+                self.kept.append(letter)
+
+    async def next(self, game):
+        async with asyncio.timeout(PATIENCE):
+            return await self.queues[game].get()
 
     async def six(self, game):
-        async with asyncio.timeout(PATIENCE):
-            return [await self.queues[game].get() for _ in range(6)]
+        return [await self.next(game) for _ in range(6)]
 
 
 class _Session(asyncio.Protocol):
@@ -76,21 +83,25 @@ class Client:
         await self._say(b"HELO players.test\r\n")
         return self
 
-    async def reply(self, letter, text):
+    async def reply(self, letter, text, attached=b""):
         """Send a reply that quotes the letter's text, and wait for the 250."""
         address = f"risk+{letter.message_id[1:-1]}"
         body = letter.raw.partition(b"quoted-printable\r\n\r\n")[2].partition(b"\r\n--=_")[0]
+        mixed = 'Content-Type: multipart/mixed; boundary="b"\r\n\r\n--b\r\n' if attached else ""
+        photo = b"\r\n--b\r\nContent-Type: image/png\r\nContent-Transfer-Encoding: base64\r\n\r\n"
+        tail = attached and photo + attached + b"--b--"
         head = (
             f"From: {letter.recipient}\r\nTo: {address}\r\nSubject: Re: {letter.game}\r\n"
             f"Message-ID: <{secrets.token_hex(12)}@players.test>\r\n"
-            f"In-Reply-To: {letter.message_id}\r\nContent-Type: text/plain; charset=utf-8\r\n"
+            f"In-Reply-To: {letter.message_id}\r\n{mixed}"
+            "Content-Type: text/plain; charset=utf-8\r\n"
             f"Content-Transfer-Encoding: quoted-printable\r\n\r\n{text}\r\n\r\n"
             "On Friday, Risk by mail <risk@example.org> wrote:\r\n> "
         )
         await self._say(f"MAIL FROM:<{letter.recipient}>\r\n".encode())
         await self._say(f"RCPT TO:<{address}>\r\n".encode())
         await self._say(b"DATA\r\n")
-        await self._say(head.encode() + body.replace(b"\r\n", b"\r\n> ") + _END)
+        await self._say(head.encode() + body.replace(b"\r\n", b"\r\n> ") + tail + _END)
 
     async def _say(self, data):
         self.writer.write(data)
