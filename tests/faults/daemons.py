@@ -68,10 +68,16 @@ class Daemon:
         return is_listening(self.port)
 
     def has_applied_mail(self):
+        return self._has_logged(b"outcome=ran")
+
+    def has_sent_a_letter(self):
+        return self._has_logged(b"mail out")
+
+    def _has_logged(self, words):
         self._check_alive()
         with self.log.open("rb") as log:
             log.seek(self._log_start)
-            return b"outcome=ran" in log.read()
+            return words in log.read()
 
     def kill(self):
         self._check_alive()

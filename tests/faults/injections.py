@@ -25,12 +25,12 @@ _WEEKS = 21 * 86400
 
 
 def kill_at_random(rig, times):
-    """One of the daemons; mostly at work, and one time in five while it is starting."""
+    """One of the daemons: while it starts, once it applies mail, or once letters flow too."""
     daemon = rig.daemons[0]
+    moments = [lambda: True, *[daemon.has_applied_mail, daemon.has_sent_a_letter] * 2]
     for _ in range(times):
-        if rig.random.random() > 0.2:
-            rig.wait(daemon.has_applied_mail, "a daemon did no work after a kill")
-        time.sleep(rig.random.uniform(0, 0.8))
+        rig.wait(rig.random.choice(moments), "a daemon did no work after a kill")
+        time.sleep(rig.random.uniform(0, 0.6))
         daemon.kill()
         rig.counts["kills"] += 1
         daemon.start()
