@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from pbem.bots import goals
+from pbem.bots.estimates import is_crowded
 from pbem.rules.cards import set_value
 from pbem.rules.view import View
 
@@ -46,8 +47,8 @@ class Forecast:
         self.strength: Counter[int | None] = Counter()
         for name, owner in self.owner.items():
             self.strength[owner] += view.armies[name]
-        # In a game that drags, the player grows bolder and picks on the weakest.
-        self.impatience = min(2.0, max(0, view.round - _PATIENCE) / _PATIENCE)
+        # In a long game or on a crowded board, the player is bolder and picks on the weakest.
+        self.impatience = min(2.0, max(is_crowded(view), view.round / _PATIENCE - 1))
         self.rivals = [seat for seat in view.alive if seat not in self.team]
         self.weakest = min(self.rivals, key=self.strength.__getitem__, default=None)
         self.kill_worth = self._kill_worths()

@@ -37,8 +37,7 @@ def complete_plan(view: View, begun: Sequence[BoardOrder] = ()) -> list[BoardOrd
     busy = {name for order in fights for name in _named(view, order)}
     planned = AttackPlan(view, 0)
     attacks = planned.attacks()
-    # A guard drops any step that is too large to have odds, which would stall the game.
-    guard = GUARD if max(view.armies.values()) <= MOST_ARMIES else None
+    guard = guard_for(view)
     if view.options.occupy == "survivors" and not busy:
         # Here a large army moves only by fortifying, so it must follow its own conquests.
         view = _after_winning(view, attacks, planned.board.armies)
@@ -54,6 +53,11 @@ def complete_plan(view: View, begun: Sequence[BoardOrder] = ()) -> list[BoardOrd
         if isinstance(order, Fortify) and order.source not in busy
     ]
     return [*opening, *fights, *moves] or [End()]
+
+
+def guard_for(view: View) -> int | None:
+    # A guard drops any step that is too large to have odds, which would stall the game.
+    return GUARD if max(view.armies.values()) <= MOST_ARMIES else None
 
 
 def _after_winning(view: View, attacks: Sequence[Attack], armies: Mapping[str, float]) -> View:

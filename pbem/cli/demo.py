@@ -13,9 +13,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from click import option
+from click import Choice, option
 
 from pbem import log
+from pbem.bots import LEVELS
 from pbem.cli.options import flag, house_rule, newer_option, number, repeatable
 from pbem.cli.parsing import command
 from pbem.cli.terminal import say
@@ -26,6 +27,7 @@ from pbem.platforms import IS_UNIX
 from pbem.service.games.creation import Terms, make_terms
 
 SECONDS_TO_ANSWER = 30
+_LEVEL = Choice(LEVELS, case_sensitive=False)
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGINT)}
 
 
@@ -36,6 +38,7 @@ _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal
     "--house-rule", "changes", metavar="KEY=VALUE", type=house_rule, help="such as fog=true"
 )
 @flag("--teams", help="play in two teams")
+@option("--level", type=_LEVEL, default="normal", help="of the computer players (default: normal)")
 @option("--port", metavar="N", type=number(0, 65535), help="of the page (default: any free)")
 @flag("--no-browser", help="only print the page's address")
 @newer_option("--keep", metavar="FOLDER", type=Path, help="keep the game there, with its settings")
@@ -44,6 +47,7 @@ def demo(
     rules: str,
     changes: Sequence[tuple[str, str]],
     teams: bool,
+    level: str,
     port: int | None,
     no_browser: bool,
     keep: Path | None,
@@ -53,19 +57,19 @@ def demo(
     keep = keep and Path(os.path.expanduser(keep))  # noqa: PTH111 (Path's raises for ~nobody)
     with _interrupted_once():
         if auto:
-            played = play_by_itself(_say_now, rules, dict(changes), teams, keep)
+            played = play_by_itself(_say_now, rules, dict(changes), teams, keep, level)
             _offer_replay(played, keep, port or 0, open_browser)
         else:
             terms = make_terms({"rules": rules}, dict(changes))
-            _play_in_browser(port or 0, terms, teams, keep, open_browser)
+            _play_in_browser(port or 0, terms, teams, keep, level, open_browser)
 
 
 def _play_in_browser(
-    port: int, terms: Terms, teams: bool, keep: Path | None, open_browser: bool
+    port: int, terms: Terms, teams: bool, keep: Path | None, level: str, open_browser: bool
 ) -> None:
     from pbem.demo.inbox import open_inbox
 
-    with suppress(KeyboardInterrupt), open_inbox(port, terms, teams, keep) as url:
+    with suppress(KeyboardInterrupt), open_inbox(port, terms, teams, keep, level) as url:
         _say_now("A game against the computer has begun. No mail leaves this machine.")
         _say_now(f"Your inbox: {url}")
         _show_until_stopped(url, open_browser)

@@ -12,6 +12,8 @@ from pbem.cli.game_views import report
 from pbem.cli.options import duration, flag, json_flag, name_and_address, repeatable, should_be
 from pbem.cli.parsing import FLAGS_GIVEN, command
 from pbem.cli.server import server
+from pbem.cli.terminal import say
+from pbem.errors import phrase
 from pbem.service.games.creation import Entrant, create_game, in_teams, make_terms
 from pbem.service.games.lobby import start_without_the_missing
 from pbem.service.games.teams import Team
@@ -38,10 +40,10 @@ def _team(text: str) -> Team:
     return name, [member for member in members.split(",") if member.strip()]
 
 
-@command("pbem game create friday --player Ada=ada@example.org --bot Hal --bot Eve")
+@command("pbem game create friday --player Ada=ada@example.org --bot Hal --bot Eve:hard")
 @argument("name")
 @repeatable("--player", metavar="NAME=ADDRESS", type=_person, help="a person")
-@repeatable("--bot", metavar="NAME", type=Entrant, help="a computer player")
+@repeatable("--bot", metavar="NAME[:LEVEL]", type=Entrant.bot, help="a computer player")
 @repeatable("--team", metavar="NAME=PLAYER,PLAYER", type=_team, help="one flag for each team")
 @repeatable("--spectator", metavar="NAME=ADDRESS", type=_person, help="gets the public letters")
 @flag("--no-invite", help="they have agreed already: start at once")
@@ -67,6 +69,7 @@ def create(name: str, as_json: bool, **given: Any) -> None:
     """Create a game. NAME is letters, digits and hyphens.
 
     Seats go in the order of the --player and --bot flags, except that teams alternate.
+    LEVEL is easy, normal (the default) or hard.
     """
     entrants = {kind: iter(given[kind]) for kind in ("player", "bot")}
     typed = click.get_current_context().meta[FLAGS_GIVEN]
@@ -87,6 +90,9 @@ def create(name: str, as_json: bool, **given: Any) -> None:
         )
     report(name, as_json)
     if not as_json:
+        for bot in given["bot"]:
+            if ":" in bot.name and bot.level == "normal":
+                say(phrase("not-a-level", player=bot.name))
         say_what_fits(name)
 
 

@@ -100,6 +100,8 @@ def _print_players(game: Json, secrets: bool, in_fog: bool) -> None:
     def row(player: Json) -> Json:
         held = [t["armies"] for t in game["territories"].values() if t["owner"] == player["name"]]
         role = "invited" if player["role"] == "player" and not player["joined"] else player["role"]
+        if player.get("level", "normal") != "normal":
+            role = f"{player['level']} bot"
         if player["away_until"]:
             role = f"away until {clock_time(player['away_until'])}"
         cards = (", ".join(player["cards"]) or None) if secrets else len(player["cards"])

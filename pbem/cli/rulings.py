@@ -170,7 +170,7 @@ def skip(player: str | None) -> Action:
 @_ruling("replace friday Ada Dan=dan@example.org")
 @argument("player")
 @argument("heir", metavar="[NEWNAME=ADDRESS]", type=options.name_and_address, required=False)
-@option("--bot", metavar="[NEWNAME]", is_flag=False, flag_value="", help="to a computer player")
+@option("--bot", metavar="[NEWNAME][:LEVEL]", is_flag=False, flag_value="", help="to a computer")
 @flag("--no-invite", help="the newcomer has agreed already")
 def replace(player: str, heir: tuple[str, str] | None, bot: str | None, no_invite: bool) -> Action:
     if heir and bot is None:

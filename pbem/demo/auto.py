@@ -38,6 +38,7 @@ def play_by_itself(
     house_rules: Mapping[str, str] | None = None,
     teams: bool = False,
     keep: Path | None = None,
+    level: str = "normal",
 ) -> Played:
     terms = make_terms({"rules": rules}, {"round_limit": ROUND_LIMIT, **(house_rules or {})})
     entrants = seated(terms, [person(name) for name in PLAYERS], teams)
@@ -50,7 +51,7 @@ def play_by_itself(
         say(f"The server takes mail on port {game.port} and sends it to {game.relay_port}.")
         if len(names) > 3:
             say("After each name are its lands and armies.")
-        players, rounds = MailPlayers(game.relay.letters_after, game.send), 0
+        players, rounds = MailPlayers(game.relay.letters_after, game.send, level=level), 0
         try:
             for letter in players.play():
                 if (report := letter.report) and report["round"] > rounds:

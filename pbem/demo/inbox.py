@@ -43,14 +43,18 @@ _routes = web.RouteTableDef()
 
 @contextmanager
 def open_inbox(
-    port: int = 0, terms: Terms | None = None, teams: bool = False, keep: Path | None = None
+    port: int = 0,
+    terms: Terms | None = None,
+    teams: bool = False,
+    keep: Path | None = None,
+    level: str = "normal",
 ) -> Iterator[str]:
     """Start a game against the computer, and give the address of its inbox page."""
     free_port(port)  # before anything is written to `keep`
     app = web.Application()
     app.add_routes(_routes)
     terms = terms or make_terms({"rules": "classic"})
-    players = seated(terms, [NEWCOMER, *map(Entrant, OPPONENTS)], teams)
+    players = seated(terms, [NEWCOMER, *(Entrant(name, level=level) for name in OPPONENTS)], teams)
     app[_KEY] = secrets.token_hex(16)
     app[_ALLIES] = tuple(p.name for p in players[1:] if teams and p.team == players[0].team)
     app[_OPPONENTS] = tuple(p.name for p in players[1:] if p.name not in app[_ALLIES])

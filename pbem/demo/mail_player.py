@@ -17,7 +17,8 @@ _WANT_REPORTS = "set report json"
 class MailPlayer:
     """Joins, asks for view.json, and answers each new board on which it is to move."""
 
-    def __init__(self) -> None:
+    def __init__(self, level: str = "normal") -> None:
+        self._level = level
         self.done = False
         self.awaited: Reply | None = None
         """The reply that the server has not answered yet."""
@@ -53,7 +54,8 @@ class MailPlayer:
         board, self._unplayed = self._unplayed, None
         if not (board and board.report and board.report["you"] in board.report["to_move"]):
             return None
-        return board.reply("\n".join(map(write_order, next_orders(view_from(board.report)))))
+        orders = next_orders(view_from(board.report), self._level)
+        return board.reply("\n".join(map(write_order, orders)))
 
 
 class MailPlayers:
@@ -64,10 +66,11 @@ class MailPlayers:
         letters_after: Callable[[int, float], list[ReceivedLetter]],
         send: Callable[[Reply], None],
         patience: float = PATIENCE,
+        level: str = "normal",
     ) -> None:
         self.letters: list[ReceivedLetter] = []
         self.replies: list[Reply] = []
-        self._players: defaultdict[str, MailPlayer] = defaultdict(MailPlayer)
+        self._players: defaultdict[str, MailPlayer] = defaultdict(lambda: MailPlayer(level))
         self._letters_after, self._send, self._patience = letters_after, send, patience
 
     def play(self) -> Iterator[ReceivedLetter]:

@@ -1,7 +1,7 @@
 """What goes into one letter. The service fills these in, and the templates put them in words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
 from typing import Any, Literal
@@ -125,6 +125,8 @@ class GameFacts:
     """Anyone may see its web page."""
     prepared: bytes = b""
     """What `pictures.prepare` gave for the map. Without it, the first picture is slow."""
+    levels: Mapping[int, str] = field(default_factory=dict)
+    """Of the computer players, by seat."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from pbem.bots.levels import split_level
 from pbem.orders import house_rules
 from pbem.orders.game_fields import (
     LISTS,
@@ -132,7 +133,8 @@ def _game(name: str | None, fields: Sequence[Field], faults: list[Fault]) -> New
         elif settings.setdefault(key, checked_name(value)) != value:
             raise Unreadable("ambiguous-order", about="options")
     listed = [text for text in texts["teams"] if text.lower().strip(". ") not in ("no", "none")]
-    teams = read_teams("\n".join(listed), [*(name for name, _ in people["players"]), *bots])
+    seated = [name for name, _ in (*people["players"], *map(split_level, bots))]
+    teams = read_teams("\n".join(listed), seated)
     if listed and len(teams) < 2:
         faults.append(too_few_teams(" ".join(" ".join(listed).split())))
         teams = []

@@ -14,8 +14,8 @@ from pbem.rules.state import State
 
 _NONCE_BYTES = 16
 _UNSEALED = (
-    "The record's scope, each seat's role, and any addresses, preferences, queued orders, "
-    "holidays, counts of a seat and spectators: they change with no event."
+    "The record's scope, each seat's role and level, and any addresses, preferences, queued "
+    "orders, holidays, counts of a seat and spectators: they change with no event."
 )
 _IN_FOG = (
     "The names, the reasons, the game's terms and each seat's role: their seals are on the chain, "

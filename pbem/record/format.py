@@ -112,10 +112,11 @@ class RecordedSeal(Section):
 
 
 class RecordedSeat(Section):
-    """A player or a spectator. A public record has only the names and the role."""
+    """A player or a spectator. A public record has only the names, role and level."""
 
     name: Label
     role: Literal["player", "bot", "spectator", "stand-in", "vacant"]
+    level: Literal["easy", "normal", "hard"] = "normal"
     former: list[RecordedHolder] = Field([], max_length=1000)
     person: RecordedPerson | None = None
     organiser: bool = False

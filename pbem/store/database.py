@@ -21,7 +21,7 @@ from pbem.platforms import try_to_lock
 from pbem.store import late_lock
 from pbem.store.dialects import even_out
 
-SCHEMA = "0007"
+SCHEMA = "0008"
 """The newest migration. Knowing it here spares most commands the import of Alembic."""
 PASSING_FAULTS = (OperationalError, InterfaceError, PoolTimeout)
 """A locked, full or restarting database: nobody's fault, and worth another try."""

@@ -213,6 +213,8 @@ class Seat(SQLModel, table=True):
     person_id: int | None = Field(default=None, foreign_key="person.id", index=True)
     salt: str
     role: Role = one_of(Role)
+    level: str = Field(default="normal", sa_column_kwargs={"server_default": "normal"})
+    """How well a computer player plays."""
     joined: bool = False
     watching: bool = False
     """Gets letters although not in the game, as a spectator or after elimination."""

@@ -55,6 +55,8 @@ class Snapshot(_Stored):
     note: str | None
     is_public: bool
     ended_now: bool = False
+    levels: Sequence[tuple[int, str]] = ()
+    """The seat and the level of each computer player."""
 
 
 @dataclass(frozen=True)

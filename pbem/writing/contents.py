@@ -79,6 +79,7 @@ def facts_of(
         prepared=board.prepared,
         names=snapshot.names,
         roles=snapshot.roles,
+        levels=dict(snapshot.levels),
         deadline=snapshot.deadline,
         clock=snapshot.clock,
         talk=snapshot.talk_rule,

@@ -79,7 +79,7 @@ class World:
 
         Teams are like `{"Red": ["Ada", "Cy"], "Blue": ["Bob"]}`.
         """
-        entrants = [*(Entrant(n, address_of(n)) for n in players), *map(Entrant, bots)]
+        entrants = [*(Entrant(n, address_of(n)) for n in players), *map(Entrant.bot, bots)]
         path = None
         if board := choices.get("position"):
             path = self.folder / "position.json"

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, select
 
+from pbem.bots.levels import split_level
 from pbem.errors import Invalid
 from pbem.letters.plain import harmless
 from pbem.log import without_tokens
@@ -52,6 +53,13 @@ class Entrant:
     address: str | None = None
     """None for a computer player."""
     team: str | None = None
+    level: str = "normal"
+
+    @classmethod
+    def bot(cls, text: str) -> "Entrant":
+        """A computer player, from `Hal` or `Hal:hard`."""
+        name, level = split_level(text)
+        return cls(name, level=level)
 
 
 def make_terms(
@@ -220,6 +228,7 @@ def _seat(work: UnitOfWork, game: Game, entrant: Entrant, number: int | None) ->
         person_id=person.id if person else None,
         salt=work.server.new_salt(),
         role=Role.SPECTATOR if number is None else Role.PLAYER if person else Role.BOT,
+        level=entrant.level,
         watching=number is None,
     )
 

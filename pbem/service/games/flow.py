@@ -1,5 +1,8 @@
 """Plays the turns that need no mail: queued orders, computer players and stand-ins."""
 
+from functools import partial
+
+from pbem.bots import next_orders
 from pbem.bots.driver import play_through
 from pbem.letters.content import Answer
 from pbem.orders import write_order
@@ -52,7 +55,8 @@ def _move_for(game: LoadedGame, seat: Seat) -> bool:
     """Move for the seat if that needs no mail. False if the game must wait for its player."""
     number = number_of(seat)
     if seat.role == Role.BOT:
-        play_through(game.state, number, lambda orders: submit(game, seat, orders, _salt(orders)))
+        player = partial(next_orders, level=seat.level)
+        play_through(game.state, number, lambda sent: submit(game, seat, sent, _salt(sent)), player)
     elif seat.queued is not None and _queue_is_due(game, seat):
         _play_queued(game, seat, seat.queued)
     elif seat.role != Role.PLAYER:

@@ -25,7 +25,7 @@ Value = TypeVar("Value")
 _ONLY_SHOWN = {
     *("name", "status", "rules", "map", "turn", "phase", "to_place", "deadline", "winner"),
     *("winners", "ending", "options", "clock", "talk", "spectators", "chain", "you", "borders"),
-    *("role", "card_count", "missed", "away_until", "joined", "paused_by", "parked"),
+    *("role", "level", "card_count", "missed", "away_until", "joined", "paused_by", "parked"),
     *("continents", "round", "first", "neutral", "attacked", "conquered", "fortified"),
     *("last_conquest", "card_territories", "planned", "initiative", "plan", "income"),
     *("last_seen", "draw", "unreachable"),

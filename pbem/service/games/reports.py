@@ -67,6 +67,7 @@ def game_json(
             "name": names[number],
             "cards": [figure_of(state.map, card) for card in hand],
             "role": seat.role,
+            **({"level": seat.level} if seat.role == Role.BOT else {}),
             "joined": seat.joined,
             "missed": seat.missed,
             "away_until": iso(seat.away_until) if is_away(game, seat) else None,

@@ -25,6 +25,7 @@ def snapshot_of(game: LoadedGame, ended_now: bool = False, with_former: bool = F
         length=row.length,
         names=game.names,
         roles=[*roles, "neutral"] if game.state.neutral is not None else roles,
+        levels=[(n, seat.level) for n, seat in enumerate(game.players) if seat.role == Role.BOT],
         former=[(seat, n.name, n.until, n.ruled) for seat, held in former.items() for n in held],
         deadline=game.deadline,
         finished_at=row.finished_at,

@@ -113,7 +113,7 @@ def _event(
 
 def _seat(game: LoadedGame, seat: Seat, public: bool) -> dict[str, Any]:
     if public:
-        return {"name": seat.name, "role": seat.role}
+        return {"name": seat.name, "role": seat.role, "level": seat.level}
     shown = seat.model_dump(include=set(RecordedSeat.model_fields))
     person = game.person(seat)
     # Whoever has left, or asked for no more mail, must not be written to by another server.

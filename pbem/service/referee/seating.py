@@ -1,5 +1,6 @@
 """Rulings on who plays: replace and eject."""
 
+from pbem.bots.levels import split_level
 from pbem.errors import HostError
 from pbem.letters.content import Kind
 from pbem.service.core.drafts import Draft
@@ -44,8 +45,10 @@ def replace_with_bot(ruling: Ruling, player: str, name: str | None = None) -> No
     ruling.require_unfinished()
     game = ruling.game
     seat = game.seat_named(player)
-    old_name, leaver, name = seat.name, _listener(game, seat), clean_name(name or seat.name)
-    if seat.role == Role.BOT:
+    wanted, level = split_level(name or "")
+    changes_level = wanted != (name or "") and level != seat.level
+    old_name, leaver, name = seat.name, _listener(game, seat), clean_name(wanted or seat.name)
+    if seat.role == Role.BOT and not changes_level:
         raise HostError("bot-already", player=seat.name)
     absence.check_can_take(game, seat, name, None)
     _require_another_person(game, seat)
@@ -54,9 +57,12 @@ def replace_with_bot(ruling: Ruling, player: str, name: str | None = None) -> No
     former = keep_holder(game.session, game.row, seat, game.log.length)
     kept = seat.model_dump(include={"id", "game_id", "number"})
     salt = game.server.new_salt()
-    seat.sqlmodel_update(Seat(**kept, name=name, salt=salt, role=Role.BOT, joined=True))
+    seat.sqlmodel_update(
+        Seat(**kept, name=name, salt=salt, role=Role.BOT, level=level, joined=True)
+    )
     timing.end_holiday(game, seat)
     ruling.say("seat-to-bot", old=old_name, new=name)
+    ruling.say("bot-level", player=name, level=level)
     _hand_over(ruling, seat, former, "bot")
     _say_farewell(ruling, old_name, leaver)
 

@@ -57,7 +57,8 @@ def _house_rules(order: NewGame) -> dict[str, Any]:
 
 
 def _entrants(order: NewGame) -> tuple[list[Entrant], list[Entrant]]:
-    players = [Entrant(*player) for player in order.players] + [Entrant(bot) for bot in order.bots]
+    players = [Entrant(*player) for player in order.players]
+    players += map(Entrant.bot, order.bots)
     spectators = [Entrant(*spectator) for spectator in order.spectators]
     return creation.in_teams(players, order.teams), spectators
 
@@ -85,6 +86,8 @@ def new_game(reply: Reply, order: NewGame) -> None:
         teams.setdefault(player.team or "", []).append(player.name)
     if order.house_rules or teams:
         reply.draft.tell("game-modes", house_rules=order.house_rules, teams=list(teams.items()))
+    if levels := [(player.name, player.level) for player in players if player.level != "normal"]:
+        reply.draft.tell("bot-levels", levels=levels)
     if order.note:
         reply.draft.tell("your-note", order.note)
 
@@ -129,7 +132,7 @@ def _fits_any_game(order: Order) -> bool:
 def _returning(reply: Reply) -> list[Entrant]:
     game = reply.game
     return [
-        Entrant(seat.name, person.address if person else None, game.team_name(seat))
+        Entrant(seat.name, person.address if person else None, game.team_name(seat), seat.level)
         for seat in game.players
         if (person := game.person(seat)) is None or person.gets_mail
         if seat.role != Role.VACANT
