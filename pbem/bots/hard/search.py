@@ -67,7 +67,8 @@ class Search:
 
     def _best(self, offensives: list[Offensive], least: float, chain: int) -> Choice | None:
         """The best of those that are worth more than `least`."""
-        hopes, seen = [], set()
+        hopes: list[Choice] = []
+        seen = set()
         for offensive in offensives:
             if offensive.chance >= _LEAST_CHANCE and not (hopes and self.exhausted):
                 board, steps = offensive.won()
