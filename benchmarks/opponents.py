@@ -100,6 +100,28 @@ def opportunist(view):
     return _by_priorities(view, wishes, trades, lambda board: board.front()[0])
 
 
+def _weakest_gate(board):
+    whole = [land for _, land in board.table.continents if board.holder(land) is not None]
+    gates = [n for n in board.front() if any(n in land for land in whole)]
+    return gates[-1] if gates else board.front()[0]
+
+
+def spoiler(view):
+    """Starts with three armies, hunts for cards, breaks continents at any cost, guards its own."""
+    if view.phase == Phase.DEPLOY:
+        base = next_orders(view)[0].territory
+        own = sorted(view.held(view.seat), key=lambda name: name not in view.map.borders[base])
+        return [*(Place(name, view.to_place // 4) for name in own[:2]), Place(base, "all")]
+
+    def wishes(board):
+        yield from ((kill, 0.4) for kill in candidates.eliminations(board))
+        yield from _marching(board, candidates.continents_to_take(board), 0.7, 20)
+        yield from _marching(board, candidates.places_to_strike(board), 0.7, 999)
+        yield from _for_a_card(board)
+
+    return _by_priorities(view, wishes, lambda *_: True, _weakest_gate)
+
+
 def builder(view):
     """Takes continents and mans their borders, trades at once, and eliminates only safely."""
 
@@ -108,17 +130,13 @@ def builder(view):
         yield from _marching(board, candidates.continents_to_take(board), 0.8, 999)
         yield from _for_a_card(board)
 
-    def post(board):
-        whole = [land for _, land in board.table.continents if board.holder(land) is not None]
-        gates = [n for n in board.front() if any(n in land for land in whole)]
-        return gates[-1] if gates else board.front()[0]
-
-    return _by_priorities(view, wishes, lambda *_: True, post)
+    return _by_priorities(view, wishes, lambda *_: True, _weakest_gate)
 
 
 PLAYERS = {level: partial(next_orders, level=level) for level in LEVELS} | {
     "release": release,
     "greedy": greedy.next_orders,
     "opportunist": opportunist,
+    "spoiler": spoiler,
     "builder": builder,
 }

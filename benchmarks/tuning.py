@@ -6,6 +6,8 @@ python -m benchmarks.tuning fit FILE...
 `play` adds its games to FILE. `fit` rewrites pbem/bots/hard/weights.json for each kind of game in
 the files. Repeat the two, so that the player learns from the positions that it gets into. The
 release's player, the builder and the seeds below 100,000 are kept for the benchmark.
+
+Play with turns in order and no fog: weights that are fitted to guessed boards play worse.
 """
 
 import argparse
@@ -33,9 +35,11 @@ from pbem.rules.view import view_of
 TABLES = [
     ("hard", "normal", "normal", "normal"),
     ("hard", "opportunist", "opportunist", "opportunist"),
-    ("hard", "normal", "opportunist", "normal"),
-    ("hard", "hard", "normal", "opportunist"),
+    ("hard", "spoiler", "spoiler", "spoiler"),
+    ("hard", "normal", "opportunist", "spoiler"),
+    ("hard", "hard", "hard", "opportunist"),
 ]
+STYLES = ("hard", "opportunist", "spoiler")
 MOST_POSITIONS = 80
 LAMBDA = 0.7
 RIDGE = 0.3
@@ -47,7 +51,7 @@ def position(state, seat):
     for mover in state.to_move:
         forced = len(state.income_of(mover).get("sets", ()))
         board.cards[mover] += 3 * forced
-        board.sets -= forced * (not state.options.together or mover == seat)
+        board.sets -= forced
     return [seat, board.owner, board.armies, board.cards, board.sets, board.has_set]
 
 
@@ -56,16 +60,14 @@ def play(given):
     board, (_, options), wins = load_map(given.map).map, load_rules("classic", rules), Counter()
     for seed in range(given.first_seed, given.first_seed + given.games):
         table = TABLES[seed % len(TABLES)]
-        names, positions = random.Random(seed).sample(table, len(table)), {}
+        names, positions = random.Random(seed).sample(table, len(table)), []
         for state, seat, seconds in turns(board, options, [PLAYERS[n] for n in names], seed):
-            if seconds is not None and not state.over and not state.plans_in():
-                positions[state.turn] = position(
-                    state, seat if seat in state.alive() else min(state.alive())
-                )
+            if seconds is not None and not state.over:
+                positions.append(position(state, seat))
         if state.winners:
             game = {"map": given.map, "rules": rules, "players": names, "winner": state.winners[0]}
             with given.file.open("a") as file:
-                print(json.dumps(game | {"positions": list(positions.values())}), file=file)
+                print(json.dumps(game | {"positions": positions}), file=file)
             wins[table] += names[state.winners[0]] == "hard"
     for table, won in sorted(wins.items()):
         print(f"{', '.join(table)}: hard won {won * len(TABLES) / given.games:.0%}")
@@ -89,10 +91,10 @@ def read_games(files):
         seats = tables(game["map"], tuple(game["rules"].items()), len(names))
         for seat, *held, has_set in game["positions"][-MOST_POSITIONS:]:
             features = Outlook(Board(seats[seat], *held, 0, False, has_set)).features()
-            # `skill` is last. One more column keeps a style's strength out of the other weights.
+            # `skill` is last. Two more columns keep a style's strength out of the other weights.
             positions.append(
                 {
-                    n: (*each[:-1], names[n] == "hard", names[n] == "opportunist")
+                    n: (*each[:-1], *(names[n] == style for style in STYLES))
                     for n, each in features.items()
                 }
             )
@@ -133,16 +135,19 @@ def curvature(found, positions, every=5):
     return [[dot(a, b) + RIDGE * (a is b) for b in columns] for a in columns]
 
 
-def fitted(games, start, steps=10):
+def fitted(games, start, steps=12):
     """Softmax regression by Newton's method, on TD(lambda) targets.
 
     A position is to foretell a blend of the winner and of what the next positions foretell, which
     has far less of the dice's noise in it than the winner alone.
     """
-    found, everything = [*start, 0], [each for _, positions in games for each in positions]
+    found, everything = (
+        [weight / 3 for weight in (*start, 0, 0)],
+        [each for _, positions in games for each in positions],
+    )
     columns = list(zip(*(each for players in everything for each in players.values()), strict=True))
     for step in range(steps):
-        if step in (0, 2):
+        if step in (0, 2, 4):
             curve = curvature(found, everything)
         errors, loss = [], 0
         for winner, positions in games:
@@ -156,7 +161,7 @@ def fitted(games, start, steps=10):
         slope = [dot(errors, c) - RIDGE * w for c, w in zip(columns, found, strict=True)]
         found = [a + b for a, b in zip(found, solve(curve, slope), strict=True)]
     print(f"{len(games)} games, log loss {loss / len(everything):.4f}")
-    return Features(*(round(weight, 2) for weight in found[:-1]))
+    return Features(*(round(weight, 2) for weight in found[:-2]))
 
 
 def fit(given):

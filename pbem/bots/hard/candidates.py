@@ -10,6 +10,8 @@ _SURE = 2.6
 _LIKELY = 1.3
 """Margins, in standard deviations: for an elimination, and for the rest."""
 _SWEEPS = (2, 4, 7, 12, 20, 40)
+_WIDE_UP_TO = 300
+"""Territories times players."""
 
 
 def eliminations(board: Board) -> Iterator[Offensive]:
@@ -24,11 +26,14 @@ def eliminations(board: Board) -> Iterator[Offensive]:
 def conquests(board: Board) -> Iterator[Offensive]:
     """For continents, against others' continents and armies, and for land and a card."""
     if front := board.front():
-        for goals in (*continents_to_take(board), *places_to_strike(board)):
+        # Where a board costs more to judge, fewer are judged.
+        narrow = len(board.owner) * board.table.players > _WIDE_UP_TO
+        most = 2 if narrow else None
+        for goals in (*continents_to_take(board)[:most], *places_to_strike(board)[:most]):
             if marches := marches_through(board, goals):
                 yield Offensive(board, marches, _LIKELY)
-        yield from raids(board, front)
-        yield from _sweeps(board, front[0])
+        yield from raids(board, front[:most])
+        yield from list(_sweeps(board, front[0]))[:: -2 if narrow else 1]
 
 
 def _cost(board: Board, land: list[int]) -> float:

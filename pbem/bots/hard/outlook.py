@@ -127,7 +127,7 @@ class Outlook:
         for place, seat in enumerate(order):
             stack, exposure = self._stack(seat)
             whole, next_set = power[seat], self.ready[seat] * self.set[seat]
-            soon = 0 if options.together else 1 - place / max(1, len(order) - 1)
+            soon = 0.5 if options.together else 1 - place / max(1, len(order) - 1)
             pool = self.income[seat]
             found[seat] = Features(
                 log(whole),

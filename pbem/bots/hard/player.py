@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 
 from pbem.bots import normal
 from pbem.bots.estimates import is_crowded
+from pbem.bots.forecast import Forecast
 from pbem.bots.fortifying import closing_orders
 from pbem.bots.guessing import guessed
+from pbem.bots.hard.fog import with_reserves
 from pbem.bots.hard.marches import Step
 from pbem.bots.hard.model import Board
 from pbem.bots.hard.search import Choice, Search
 from pbem.bots.hard.weights import weights_for
+from pbem.bots.objectives import best_objective
 from pbem.bots.planning import guard_for
 from pbem.rules.orders import Attack, BoardOrder, End, Fortify, Place, Trade
 from pbem.rules.view import Phase, View
@@ -20,7 +23,7 @@ _MOST_OFFENSIVES = 5
 _STEPS_UNSEEN = 4
 _SAFE = 0.95
 """An offensive with less of a chance gets another look after a few steps."""
-_LARGE_MAP = 150
+_LARGE_MAP = 120
 _PATIENCE = 30
 """After this round, careful players would only face each other, so the bolder normal one plays."""
 
@@ -57,9 +60,9 @@ class _Turn:
 def next_orders(view: View, weights: Sequence[float] | None = None) -> list[BoardOrder]:
     if not _can_search(view):
         return normal.next_orders(view)
-    must_attack = is_crowded(view) and not view.conquered
-    view = guessed(view)
-    board, weights = Board.of(view), weights or weights_for(view.options)
+    # In fog, a conquest also shows what lies behind it, which the model cannot value.
+    must_attack = (is_crowded(view) or view.options.fog) and not view.conquered
+    board, weights = Board.of(with_reserves(view)), weights or weights_for(view.options)
     if not board.front():
         return normal.next_orders(view)
     orders: list[BoardOrder] = []
@@ -93,9 +96,16 @@ def _can_search(view: View) -> bool:
     options = view.options
     if view.phase in (Phase.CLAIM, Phase.DEPLOY) or view.fortified or view.round > _PATIENCE:
         return False
-    if options.goal != "world" or options.occupy == "survivors":
+    if options.occupy == "survivors" or len(view.owner) > _LARGE_MAP:
         return False
-    return len(view.owner) <= _LARGE_MAP
+    return options.goal == "world" or not _goal_in_reach(guessed(view))
+
+
+def _goal_in_reach(view: View) -> bool:
+    """Whether the normal player, which knows of missions and capitals, sees a way to win now."""
+    pool = view.to_place + (view.trade_value() if view.to_place and not view.attacked else 0)
+    best = best_objective(Forecast(view), pool)
+    return bool(best and best.wins)
 
 
 def _plan(search: Search, board: Board, must_attack: bool, whole: bool) -> _Turn:

@@ -11,6 +11,7 @@ from pbem.bots.hard.outlook import chance_to_win
 _LEAST_CHANCE = 0.25
 _FAIR_CHANCE = 0.6
 _NEARLY_CERTAIN = 0.985
+_SLIGHT = 6e-6
 _LONGEST_CHAIN = 3
 """Of eliminations in one turn."""
 _MOST_WORK = 40_000
@@ -58,10 +59,13 @@ class Search:
         best = self._best(list(eliminations(board)), -1, _LONGEST_CHAIN)
         if best and best.value > _NEARLY_CERTAIN:
             return best
-        if not must_attack and (stopping := self.value(board)) >= (best.value if best else 0):
-            best, least = None, stopping
-        else:
-            least = best.value if best else -1
+        least = -1 if must_attack else self.value(board)
+        if board.conquered:
+            # A slight gain is not worth the time of another batch, least of all on a large map.
+            least += _SLIGHT * len(board.owner) ** 2 * least * (1 - least)
+        if best and best.value <= least:
+            best = None
+        least = best.value if best else least
         others = [o for o in conquests(board) if o.chance >= _FAIR_CHANCE or not must_attack]
         return self._best(others, least, 0) or best
 

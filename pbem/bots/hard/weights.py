@@ -11,9 +11,7 @@ FILE = Path(__file__).with_name("weights.json")
 
 
 def kind_of(options: Options) -> str:
-    """Games of one kind share their weights."""
-    if options.together:
-        return "together"
+    """Games share their weights, unless cards grow in one and not in the other."""
     return "escalating" if options.cards == "escalating" else "steady"
 
 
