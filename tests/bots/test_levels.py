@@ -3,16 +3,19 @@ from itertools import islice
 
 import pytest
 
-from pbem.bots import LEVELS, next_orders
+from pbem.bots import LEVELS, next_orders, play_turn
 from pbem.bots.hard import search
+from pbem.bots.hard.fog import with_reserves
 from pbem.bots.hard.marches import Offensive, marches_through
 from pbem.bots.hard.model import Board
 from pbem.bots.hard.outlook import Outlook
 from pbem.orders import read_orders, write_order
+from pbem.rules.missions import Mission
 from pbem.rules.odds import attack_odds
 from pbem.rules.orders import Attack, Place, Trade
 from pbem.rules.setup import Position
 from pbem.rules.view import view_of
+from tests.bots import test_goals
 from tests.bots.test_player import INFANTRY, attacked, game_with
 from tests.support.games import (
     RULE_MIXES,
@@ -106,3 +109,18 @@ def test_hards_work_does_not_grow_with_the_armies(monkeypatch):
     play = new_game(rules(), 4, position=position)
     assert attacked(hard(view_of(play.state, min(play.state.to_move))))
     assert 0 < len(judged) < 300
+
+
+def test_hard_gives_a_rival_in_the_fog_a_reserve_and_leaves_what_it_sees_alone():
+    position = Position([0] + [1] * 20 + [2] * 21, [5] * 42, (), 0)
+    view = view_of(new_game(rules(fog=True), 3, position=position).state, 0)
+    guess = with_reserves(view)
+    assert all(guess.armies[name] == 5 for name in set(view.armies) - view.hidden)
+    assert {guess.owner[name] for name in view.hidden if guess.armies[name] > 5} == {1, 2}
+
+
+def test_hard_completes_a_mission_that_is_in_reach():
+    board = {"Japan": 40}, {"Iceland": 900}, {"Peru": 900}
+    play = test_goals.game_with(*board, rest=6, mission=Mission(territories=5))
+    play_turn(play, 0, player=hard)
+    assert play.state.winners == [0]
