@@ -42,8 +42,8 @@ def _used(tellers):
 def test_every_notice_has_a_macro():
     codes = _used(_TELLERS)
     assert len(codes) > 100
-    # This one is the fault of a line, so its words are with the other mistakes.
-    assert codes - set(Templates().notices) == {"after_auto"}
+    # These are the fate of a line, so their words are with the other mistakes.
+    assert codes - set(Templates().notices) == {"after_auto", "after_roll_limit"}
 
 
 def test_every_error_that_a_player_can_cause_has_a_macro():

@@ -106,11 +106,18 @@ def start_now(work: UnitOfWork, campaign: Campaign) -> None:
 def end_campaign(work: UnitOfWork, campaign: Campaign) -> list[str]:
     """Start no more rounds. Games that are under way are played out, and count."""
     check_has_rounds_left(campaign)
-    facts = {"campaign": campaign.name, "round": campaign.round, "rounds": campaign.rounds}
-    facts |= {"final": campaign.knockout_from is not None, "league": campaign.finalists is not None}
+    said = phrase(
+        "will-end",
+        campaign=campaign.name,
+        round=campaign.round,
+        rounds=campaign.rounds,
+        final=campaign.knockout_from is not None,
+        league=campaign.finalists is not None,
+        games=open_games(work.session, campaign),
+        count=len(readers(work.session, campaign)),
+    )
     if not campaign.is_knockout(campaign.round):
         campaign.knockout_from = campaign.finalists = None
     campaign.rounds, campaign.starts_at = campaign.round, None
     campaign.edition += 1
-    games, count = open_games(work.session, campaign), len(readers(work.session, campaign))
-    return [phrase("will-end", games=games, count=count, **facts)]
+    return [said]

@@ -29,7 +29,7 @@ def test_every_kind_is_written_without_settings(run, tmp_path):
         assert (out / f"{kind}.txt").read_text("utf-8-sig").startswith("[pbem] ")
         assert f'href="{kind}.html"' in (out / "index.html").read_text("utf-8")
     pages = "".join(path.read_text("utf-8") for path in out.glob("*.html"))
-    links = re.findall(r'(?:src|href)="([^"]+)"', pages)
+    links = re.findall(r'(?:src|href)="(?!https:)([^"]+)"', pages)
     assert "your-turn-map.png" in links and all((out / link).is_file() for link in links)
 
 

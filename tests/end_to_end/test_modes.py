@@ -42,7 +42,9 @@ def test_teams(world):
 
 def test_missions(world):
     game, views = play(world, "goal: missions\nturns: together")
-    assert game["ending"] == "mission"
+    # On so small a map, the round that fulfils a mission may also leave only one player.
+    owners = {holding["owner"] for holding in game["territories"].values()}
+    assert game["ending"] == ("mission" if len(owners) > 1 else "conquest")
     for name, view in views.items():
         assert [player["name"] for player in view["players"] if "mission" in player] == [name]
 

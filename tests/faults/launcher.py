@@ -84,5 +84,5 @@ def _sabotage():
 
     inbox.keep = lambda server, arrival: b"say note 1\r" in arrival.raw or keep(server, arrival)
     inbox._identity = lambda *_: secrets.token_bytes(20)
-    timing.credit_outages = lambda _: None
+    timing.credit_outages = lambda *_, **__: None
     RelayConnection.send = forgetful

@@ -106,7 +106,8 @@ class Sink:
         self._server.close()
         await asyncio.sleep(0)
         for connection in list(self._open):
-            if connection.transport:
+            # Python 3.11.2 cannot abort a TLS transport that was closed twice.
+            if connection.transport and not connection.transport.is_closing():
                 connection.transport.abort()
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
         for task in tasks:

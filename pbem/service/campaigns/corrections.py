@@ -84,10 +84,16 @@ def readdress(work: UnitOfWork, campaign: Campaign, who: str, address: str) -> l
     _restore(work, campaign, member, person)
     if member.status in members.ON_ROSTER and not games:
         post_alone(work, person, Draft(notices=[notice], campaign_id=campaign.id))
-    facts = {"name": member.name, "old": old, "new": address, "invited": not member.agreed}
-    return [
-        phrase("readdressed", games=[game.row.name for game in games], bounced=bounced, **facts)
-    ]
+    said = phrase(
+        "readdressed",
+        name=member.name,
+        old=old,
+        new=address,
+        invited=not member.agreed,
+        games=[game.row.name for game in games],
+        bounced=bounced,
+    )
+    return [said]
 
 
 def _has_played(session: Session, person: Person) -> bool:
