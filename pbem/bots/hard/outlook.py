@@ -13,6 +13,9 @@ from pbem.bots.hard.model import FAR, Board, likelihood, set_chance, set_worth, 
 from pbem.rules.cards import FULL_HAND
 from pbem.rules.turn import LEAST_INCOME, TERRITORIES_PER_ARMY
 
+_RELIANCE = 0.5
+"""How far it counts on others to break a rival's continent. If all did, nobody would break it."""
+
 
 class Features(NamedTuple):
     """What counts towards a player's chance. From `land` to `tempo`, each is a share of power."""
@@ -174,6 +177,8 @@ class Outlook:
                     # One who would gain no more than is spent is less likely to bother.
                     keen = (0.3 if has_moved else 0.85) * min(1, 0.4 + (bonus - need) / 12)
                     holds *= 1 - max(0.15, keen) * self._can_pay(seat, need + 1, 2.5)
+            if holder not in self.table.teams[self.table.seat]:
+                holds = 1 - _RELIANCE * (1 - holds)
             safe[holder] += bonus * holds
         return safe
 
