@@ -5,7 +5,7 @@ python -m benchmarks.tuning fit FILE...
 
 `play` adds its games to FILE. `fit` rewrites pbem/bots/hard/weights.json for each kind of game in
 the files. Repeat the two, so that the player learns from the positions that it gets into. The
-release's player, the builder and the seeds below 100,000 are kept for the benchmark.
+release's player, the builder and the seeds below 100,000 stay out of the fit.
 
 Play with turns in order and no fog: weights that are fitted to guessed boards play worse.
 """
