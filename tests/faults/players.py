@@ -127,8 +127,11 @@ class Table(threading.Thread):
             if error.smtp_code >= 500:
                 raise
             return False
-        except smtplib.SMTPRecipientsRefused:
-            raise
+        except smtplib.SMTPRecipientsRefused as error:  # such as 421 from a daemon that is stopping
+            self.deferrals += 1
+            if any(code >= 500 for code, _ in error.recipients.values()):
+                raise
+            return False
         except OSError:
             return False
         finally:
