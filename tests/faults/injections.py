@@ -222,6 +222,7 @@ def _swap_state(rig, name, state):
     with rig.server.database.write() as session:
         game = session.exec(select(Game).where(Game.name == name).with_for_update()).one()
         before, game.state = game.state, state
+        game.version += 1  # or a transaction under way would write its own state over this
     return before
 
 

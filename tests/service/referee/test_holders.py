@@ -123,7 +123,7 @@ def test_an_upgrade_finds_those_who_had_left(thrice):
         file.executescript(
             "DROP TABLE former_holder; DROP TABLE seal; ALTER TABLE game DROP COLUMN sealed;"
             "DROP INDEX ix_outage_game; DROP TABLE prepared_map;"
-            "ALTER TABLE game DROP COLUMN version;"
+            "ALTER TABLE game DROP COLUMN version; ALTER TABLE seat DROP COLUMN level;"
             "ALTER TABLE event DROP COLUMN salt; UPDATE alembic_version SET version_num = '0005'"
         )
     thrice.restart()
