@@ -188,8 +188,7 @@ class Sender:
         try:
             letter.written = letter.written or await self._writers.write(letter)
         except Exception as error:
-            log("letter failed", level=logging.ERROR, trace=True, letter=letter.letter_id)
-            self._finish(letter, _failure(error))
+            self._finish(letter, _logged_failure(letter, error))
         else:
             self._claimed.append(letter)
             self._start_sending()
@@ -210,8 +209,7 @@ class Sender:
             message = self._sign(letter.written.message)
             verdict = await connection.send(letter.sender, letter.recipient, message)
         except Exception as error:
-            log("letter failed", level=logging.ERROR, trace=True, letter=letter.letter_id)
-            verdict = _failure(error)
+            verdict = _logged_failure(letter, error)
         finally:
             del self._sending[letter.recipient]
             self._free.append(connection)
@@ -220,5 +218,6 @@ class Sender:
         self._finish(letter, self._backoff.record(letter.recipient, verdict, now))
 
 
-def _failure(error: Exception) -> Verdict:
+def _logged_failure(letter: ClaimedLetter, error: Exception) -> Verdict:
+    log("letter failed", level=logging.ERROR, trace=True, letter=letter.letter_id)
     return Verdict(Outcome.MESSAGE, f"not sent: {type(error).__name__}: {cause_of(error)}")
