@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from pbem.addresses import ascii_domain, clean_address
+from pbem.addresses import ascii_domain, clean_address, is_this_machine
 from pbem.errors import HostError, UserError
 from pbem.files import Section, read_text, read_toml, validate
 
@@ -123,6 +123,11 @@ class Web(Section):
     @property
     def is_secure(self) -> bool:
         return self.url.startswith("https:")
+
+    @property
+    def is_private(self) -> bool:
+        """Whether nobody on the way can read a request: it goes by HTTPS, or over loopback."""
+        return self.is_secure or is_this_machine(urlsplit(self.url).hostname or "")
 
     @field_validator("proxies", mode="before")
     @classmethod

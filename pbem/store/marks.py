@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy.dialects.postgresql import insert as postgres_insert
 from sqlalchemy.dialects.sqlite import insert as sqlite_insert
-from sqlmodel import Session, select
+from sqlmodel import Session, col, delete, select
 
 from pbem.store.dialects import lock_name
 from pbem.store.tables import Mark
@@ -26,6 +26,10 @@ def marked_at(session: Session, name: str) -> datetime | None:
 def set_mark(session: Session, name: str, at: datetime, value: str = "") -> None:
     connection = session.connection()
     connection.execute(_UPSERTS[connection.dialect.name], {"name": name, "at": at, "value": value})
+
+
+def clear_mark(session: Session, name: str) -> None:
+    session.exec(delete(Mark).where(col(Mark.name) == name))
 
 
 def within_cap(session: Session, name: str, now: datetime, most: int, period: timedelta) -> bool:

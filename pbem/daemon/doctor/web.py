@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
-from pbem.addresses import is_this_machine
 from pbem.daemon.doctor.finding import FAILED, OK, WARNING, Finding
 from pbem.settings import Web
 
@@ -16,7 +15,7 @@ _SECONDS = 5
 def check_web(web: Web) -> Iterator[Finding]:
     """Blocks."""
     place, public = f"{web.host}:{web.port}", urlsplit(web.url)
-    if not (web.is_secure or is_this_machine(public.hostname or "")):
+    if not web.is_private:
         detail = f"at {web.url}, sign-in links and secret orders travel unencrypted"
         yield Finding(_CHECK, WARNING, detail, "Put a proxy with TLS before it: see deploy/proxy.")
     if web.is_secure and not web.proxies:

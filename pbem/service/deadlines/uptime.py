@@ -13,7 +13,7 @@ from pbem.service.core.people import wake_games
 from pbem.service.core.server import Server
 from pbem.service.core.work import UnitOfWork
 from pbem.store.dialects import lock_name
-from pbem.store.marks import marked_at, set_mark
+from pbem.store.marks import clear_mark, marked_at, set_mark
 from pbem.store.statuses import GameStatus
 from pbem.store.tables import QUEUED, Game, Letter, Mark, Outage
 
@@ -152,7 +152,7 @@ def sign_off(server: Server, daemon: str) -> None:
     beat(server, daemon)
     with server.database.write() as session:
         free_letters(session, col(Letter.claimed_by) == daemon)
-        session.exec(delete(Mark).where(col(Mark.name) == _DAEMON + daemon))
+        clear_mark(session, _DAEMON + daemon)
 
 
 def last_beat(session: Session, daemon: str) -> datetime | None:

@@ -15,7 +15,7 @@ from pbem.service.outgoing.alerts import alert_host
 from pbem.service.outgoing.copies import queue_copy
 from pbem.service.outgoing.parts import parts_of
 from pbem.store.campaign_tables import Campaign, Departure, Member
-from pbem.store.marks import set_mark
+from pbem.store.marks import clear_mark, set_mark
 from pbem.store.statuses import MemberStatus, PersonStatus, Role
 from pbem.store.tables import Letter, Mark, Person, Seat
 
@@ -54,7 +54,7 @@ def lift(work: UnitOfWork, person: Person, invite: bool = True) -> list[str]:
     session, names = work.session, []
     noted = session.exec(select(Mark.value).where(Mark.name == _mark(person))).first()
     before = json.loads(noted or '{"seats": {}, "members": {}}')
-    session.exec(delete(Mark).where(col(Mark.name) == _mark(person)))
+    clear_mark(session, _mark(person))
     person.status, person.bounces, person.bounced_at = PersonStatus.ACTIVE, 0, None
     session.flush()
     for seat_id, (role, watching) in before["seats"].items():

@@ -23,7 +23,7 @@ from pbem.service.delivery.bounces import bounced_letter
 from pbem.service.incoming import inbox, withheld
 from pbem.service.outgoing.alerts import alert_host
 from pbem.service.transaction import transaction
-from pbem.store.marks import marked_at, set_mark
+from pbem.store.marks import clear_mark, marked_at, set_mark
 from pbem.store.tables import Mark
 
 MAILBOX_READ = "mailbox read"
@@ -101,7 +101,7 @@ class Desk:
 
     def forget_withheld(self, place: Place) -> None:
         with self._server.database.write() as session:
-            withheld.forget(session, self._withheld_mark(place))
+            clear_mark(session, self._withheld_mark(place))
 
     def _is_tagged(
         self, session: Session, headers: Headers, envelope: tuple[str, ...] = ()

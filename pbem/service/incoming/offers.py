@@ -56,8 +56,13 @@ def has_lapsed(letter: Letter, now: datetime, game: LoadedGame | None, seat: Sea
         return letter.created_at + CONFIRMATION_LASTS < now
     if game is None or seat is None:
         return False
-    since = game.log.events_from(letter.told_to)
-    return seat.acted_at > letter.told_to or any(isinstance(e, Amended) for e in since)
+    return has_moved_since(game, seat, letter.told_to)
+
+
+def has_moved_since(game: LoadedGame, seat: Seat, length: int) -> bool:
+    """Whether the player has moved, or the host has amended the game, after so many events."""
+    since = game.log.events_from(length)
+    return seat.acted_at > length or any(isinstance(e, Amended) for e in since)
 
 
 def with_answer_spelt_out(reply: Reply, lines: Sequence[Line]) -> Sequence[Line]:

@@ -7,7 +7,6 @@ from pbem.letters.content import Kind
 from pbem.log import without_tokens
 from pbem.mail.reading import read_mail
 from pbem.orders.words import shorten
-from pbem.rules.events import Amended
 from pbem.service.core import tokens
 from pbem.service.core.aliases import aliases_of, mailbox_of, owner_of_alias, owners_of_mailbox
 from pbem.service.core.people import addresses_of
@@ -132,9 +131,8 @@ def _take_answer(reply: Reply, held: Mail, registered: Sequence[str]) -> MailOut
 
 def _is_still_meant(reply: Reply, held: Mail) -> bool:
     """Not if the player or the host has moved since, as they may have sent the same again."""
-    since = held.first_event or 0
-    amended = any(isinstance(event, Amended) for event in reply.game.log.events_from(since))
-    return bool(held.raw) and not (held.accepted or amended or reply.seat.acted_at > since)
+    moved = offers.has_moved_since(reply.game, reply.seat, held.first_event or 0)
+    return bool(held.raw) and not (held.accepted or moved)
 
 
 def _run(yes: Reply, held: Mail, registered: Sequence[str]) -> None:

@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from pbem.mail.mailbox import Withheld
@@ -57,10 +56,6 @@ def note(work: UnitOfWork, name: str, headers: bytes | None, last_poll: datetime
         holder = _writer(work, headers)
         known.has_header, known.seat_id = True, holder.seat.id if holder and holder.seat else None
     set_mark(work.session, name, mark.at if mark else work.now, json.dumps(asdict(known)))
-
-
-def forget(session: Session, name: str) -> None:
-    session.exec(delete(Mark).where(col(Mark.name) == name))
 
 
 def report(work: UnitOfWork, mails: dict[str, Withheld]) -> None:

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from email.utils import format_datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, insert, update
 from sqlmodel import col, select
 
-from pbem.addresses import is_this_machine
 from pbem.letters.content import ROUTINE, Kind
 from pbem.mail.compose import encode_headers, encode_part, format_address
 from pbem.service.core import tokens
@@ -172,7 +170,7 @@ def _unsubscribe_headers(settings: Settings, token: str) -> list[tuple[str, str]
     # RFC 2369 section 3.2. The subject carries the token where the address cannot.
     by_mail, web = f"<mailto:{address}?subject=unsubscribe%20{token}>", settings.web
     # RFC 8058 needs HTTPS, for which loopback is as good.
-    if not (web and (web.is_secure or is_this_machine(urlsplit(web.url).hostname or ""))):
+    if not (web and web.is_private):
         return [("List-Unsubscribe", by_mail)]
     return [
         ("List-Unsubscribe", f"<{web.url}/unsubscribe/{token}>, {by_mail}"),
